@@ -28,6 +28,14 @@ def paired(first: Array, second: Array) -> Array:
     return pair
 
 
+def end_to_end(stacks: Sequence[Array], designs: int) -> Array:
+    """One stack's designs after another's. One matrix that they all share stays one."""
+    first = stacks[0]
+    if len(stacks) == 1 or (len(first) == 1 and all(one is first for one in stacks)):
+        return first
+    return np.concatenate([one if len(one) == designs else one.repeat(designs, axis=0) for one in stacks])
+
+
 def between(values: Array, least: Array | float, most: Array | float) -> Array:
     """np.clip, at a quarter of its cost on small arrays."""
     return np.minimum(np.maximum(values, least), most)
@@ -65,7 +73,7 @@ def among(matrix: Array, positions: Indexes) -> Array:
 
 
 def diagonal(matrix: Array) -> Array:
-    return matrix.diagonal(axis1=-2, axis2=-1)
+    return matrix.diagonal(0, -2, -1)
 
 
 def diagonal_matrix(values: Array) -> Array:

@@ -35,13 +35,24 @@ class Truncation:
     corners: Callable[[], Array]
     """(designs, s, t): second derivatives of the final share; a single cycle never needs them."""
 
+    def part(self, rows_of: Callable[[Array], Array]) -> "Truncation":
+        """For some of the designs."""
+        correlation, shares, thresholds, edges = map(
+            rows_of, (self.correlation, self.shares, self.thresholds, self.edges)
+        )
+        return Truncation(correlation, shares, thresholds, edges, lambda: rows_of(self._corners))
+
+    @cached_property
+    def _corners(self) -> Array:
+        return self.corners()
+
     @cached_property
     def intensities(self) -> Array:
         return self.edges[:, -1] / self.shares[:, -1:]
 
     @cached_property
     def shrinkage(self) -> Array:
-        corners = self.corners() / each(self.shares[:, -1])
+        corners = self._corners / each(self.shares[:, -1])
         own = self.thresholds * self.intensities - (self.correlation * corners).sum(axis=-1)
         return outer(self.intensities) - corners - diagonal_matrix(own)
 

@@ -8,6 +8,7 @@ import pandas as pd
 from breedopt.numerics.notes import listening
 from breedopt.response.prediction import predict
 from breedopt.response.selection.selected import select
+from breedopt.response.selection.survivors import Entry
 from breedopt.schemes.resolving import resolve
 from breedopt.schemes.settings import leaves
 from generated import parents_of, steps_of
@@ -173,9 +174,8 @@ def true_loss(scheme, parameter, fewer, more):
 def same_parents_before_the_last_cut(selection):
     shares = selection.truncation.shares
     entering = shares[shares > shares.min() * (1 + 1e-9)].min(initial=1)
-    return select(
-        selection.candidates, selection.adjusted, np.maximum(shares, entering), None, nested=True
-    ).same_parents
+    entry = Entry(selection.candidates, selection.adjusted, np.maximum(shares, entering))
+    return select([entry], 1, nested=True)[0].same_parents
 
 
 def _steps(scheme):

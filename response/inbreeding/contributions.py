@@ -134,7 +134,7 @@ class Contributions:
         on_values, on_errors = np.zeros((1, 2, 1)), np.zeros((1, 2, 1))
         for share, one in self.offspring(mating):
             indexes, pull = one.selection.indexes, one.truncation[0][:, None, :, None]
-            selected_more = (one.selection.on_estimates @ pull)[..., 0]
+            selected_more = (one.selection.entry.on_estimates @ pull)[..., 0]
             on_values = on_values + each(share) * (selected_more + one.on_values[:, None] / 2)
             if self.population.blup:
                 unseen = (

@@ -138,7 +138,7 @@ def _along_skew(one: Contributors) -> Array:
     parents, (intensities, shrinkage) = one.selection.candidates.parents_skew, one.truncation
     if parents is None:
         return np.zeros((1, 2, 2))
-    loadings = one.selection.skew_loadings(parents)
+    loadings = one.selection.skew_loadings
     slope = (loadings * intensities[:, None]).sum(axis=-1) + (parents * one.on_values[:, None]).sum(axis=-1) / 2
     return columns([slope, ((loadings @ shrinkage) * loadings).sum(axis=-1)])
 

@@ -158,7 +158,7 @@ class StageIndexes:
         """The prediction error covariance that these animals have as parents."""
         return self.genetic - self.eventual.explained
 
-    @property
+    @cached_property
     def at_random(self) -> Array:
         """(designs, stages): the share of a ranking that is chance."""
         return 1 - self._sound**2 * (1 - _NO_VARIANCE / self.spread**2)
@@ -193,6 +193,11 @@ class StageIndexes:
         """The same, for true values and estimates that move together."""
         blup = np.array([knowledge.parents for knowledge in self.evidence.stages])
         return np.where(blup, (self.goal * self._standardise / 2)[:, None], self.on_errors)
+
+    @cached_property
+    def on_informed_estimates(self) -> Array:
+        """The same, for the part of a ranking that is not chance."""
+        return self.on_estimates * (1 - self.at_random)[:, None, None]
 
     @cached_property
     def correlation(self) -> Array:

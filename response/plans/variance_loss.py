@@ -121,7 +121,7 @@ class VarianceLoss:
         """Eq. 7.13 where the lines' own plots train the model, so that their index is new and all on the markers."""
         ((name, path),) = generation.paths.items()
         lines, stage = path.ages[0], generation.programme.paths[name].parent_stage
-        intensities = lines.truncation.intensities * lines.realised(lines.cuts.realised)
+        intensities = lines.truncation.intensities * lines.realised(None)
         squared = np.vecdot(intensities, np.vecdot(lines.ranking.correlation, intensities[:, None]))
         informed: Array = np.maximum(squared * (1 - lines.indexes.at_random[:, stage]), 0)
         return informed * leaning(self._population.accuracy(lines)[:, stage] ** 2)

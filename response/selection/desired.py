@@ -50,7 +50,7 @@ class DesiredGains:
 def _slopes(path: PathSelection) -> Array:
     by_age = []
     for age in path.ages:
-        by_stage = np.diff(age.truncation.intensities.cumsum(axis=1)[:, age.stage_ends], prepend=0)
+        by_stage = np.diff(age.truncation.intensities.cumsum(axis=1)[:, age.entry.stage_ends], prepend=0)
         per_unit = by_stage / age.indexes.spread
         stages = (each(per_unit[:, stage]) * one.explained for stage, one in enumerate(age.indexes.regressions))
         by_age.append(sum(stages, np.zeros(1)))

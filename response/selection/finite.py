@@ -5,8 +5,8 @@ the stage's intensity falls by half the variance of that point (Burrows 1972, fo
 single stage that is just as noisy, whose loss follows from exact order statistics.
 """
 
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 
 import numpy as np
 from scipy.special import log_ndtr, ndtr, ndtri, owens_t
@@ -58,6 +58,9 @@ def finite_intensity(kept: Array, share: Array) -> Array:
     return intensity
 
 
+_one = partial(np.ones, 1)
+
+
 @dataclass(frozen=True)
 class Cuts:
     """Each cut as a single stage that keeps the same number; (designs, stages) throughout."""
@@ -67,16 +70,12 @@ class Cuts:
     """Kept by that single stage: 1 less the variance of the number that pass a fixed threshold, per animal kept."""
     hazard: Array
     """The share of those kept that a unit rise in the threshold would drop."""
-    stretch: Array | float = 1.0
+    stretch: Array = field(default_factory=_one)
     """Keeping part of a family whose members rank alike gains no more than keeping this many times as many."""
-    design_effect: Array | float = 1.0
+    design_effect: Array = field(default_factory=_one)
     """How many times more the number that pass varies than among unrelated candidates."""
-    narrowing: Array | float = 1.0
+    narrowing: Array = field(default_factory=_one)
     """The entrants' SD, over what it would be if earlier cuts had not drawn them from few families."""
-
-    @property
-    def last(self) -> "Cuts":
-        return Cuts(*(np.atleast_2d(part)[:, -1:] for part in vars(self).values()))
 
     @property
     def realised(self) -> Array:

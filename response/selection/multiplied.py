@@ -31,7 +31,7 @@ class SisterLines:
     @cached_property
     def _cuts(self) -> list[int]:
         every = np.arange(self.selection.truncation.shares.shape[1])
-        cuts: list[int] = every[self.selection.stage_ends][self.first :].tolist()
+        cuts: list[int] = every[self.selection.entry.stage_ends][self.first :].tolist()
         return cuts
 
     @cached_property

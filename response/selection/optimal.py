@@ -21,6 +21,7 @@ from .finite import intensity, share_for
 from .paths import Managed, PathSelection
 from .rules import Selected, cuts_of
 from .selected import select, shares_left
+from .survivors import Entry
 
 _PLACE = ("contributions", "inbreeding_per_generation")
 
@@ -69,7 +70,7 @@ class OptimalContributions:
             (sires, as_if, trade.effective_sires, trade.used_sires, trade.equal_use),
             (dams, dams.parents, dams.parents, dams.parents, np.ones(1)),
         ):
-            classes, selections, surplus = ages[path.name], [], []
+            classes, entries, surplus = ages[path.name], [], []
             every = [age.shares for age in classes]
             if path is sires and path.overlapping:
                 every = [
@@ -79,13 +80,14 @@ class OptimalContributions:
                 every = [(kept / path.born)[:, None]]
             for number, (age, shares) in enumerate(zip(classes, every, strict=True)):
                 criteria, variance = _priced(age, trade)
-                near = before[path.name].ages[number] if before else None
+                near = before[path.name].ages[number].thresholds if before else None
                 by_cut = columns([*age.shares.T[:-1], shares[:, -1]])
-                selections.append(select(age.candidates, criteria, shares_left(by_cut), near, nested=False))
+                entries.append(Entry(age.candidates, criteria, shares_left(by_cut), near))
                 share = np.minimum(shares[:, -1] / age.entrants.share, 1 - 1e-12)
                 pull = intensity(share)
                 surplus.append(variance * age.pool.spread**2 * (1 - pull * (pull + ndtri(share))) * equal_use)
             managed = Managed(effective, used, surplus, reached, trade.evenness)
+            selections = select(entries, programme.count, nested=False)
             selected[path.name] = PathSelection(selections, finite=True, managed=managed)
         return selected
 

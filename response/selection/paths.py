@@ -102,10 +102,10 @@ class PathSelection:
         """By age, (designs, values, cuts): what a unit of each cut's intensity gains in a cohort of this size."""
         if not self.finite:
             return [age.indexes.links for age in self.ages]
-        competing = [(age.cuts.last, age.indexes.spread) for age in self.ages if age.cohort.kept is None]
+        competing = [(age.last_cut, age.indexes.spread) for age in self.ages if age.cohort.kept is None]
         shared = iter(realised_across_ages(competing) if competing else ())
         return [
-            age.ranking.links * age.realised(next(shared) if age.cohort.kept is None else age.cuts.realised)[:, None]
+            age.ranking.links * age.realised(next(shared) if age.cohort.kept is None else None)[:, None]
             for age in self.ages
         ]
 
@@ -118,8 +118,8 @@ class PathSelection:
         """By age, (designs, stages, values): the mean of those left after each stage, over their own cohort."""
         superiorities = []
         for age, links, share in zip(self.ages, self.realised_links, self.shares.T, strict=True):
-            besides = age.skew_effects[0] - age.lost_to_sibs * (share[:, None] if age.cohort.kept is None else 1)
-            intensities = (age.truncation.edges / age.truncation.shares[..., None])[:, age.stage_ends]
+            besides = age.gained_by_skew - age.lost_to_sibs * (share[:, None] if age.cohort.kept is None else 1)
+            intensities = (age.truncation.edges / age.truncation.shares[..., None])[:, age.entry.stage_ends]
             by_stage = intensities * partly_tested(age)[:, None] @ links.mT
             if self.sisters:
                 by_stage = by_stage - self.sisters.loss

@@ -13,6 +13,7 @@ from .caps import capped
 from .criteria import Candidates, Criteria
 from .paths import PathSelection
 from .selected import select, shares_left
+from .survivors import Entry
 
 Selected = dict[str, PathSelection]
 
@@ -37,15 +38,16 @@ class KeepTheBest:
     def __call__(
         self, candidates: Mapping[str, Sequence[Candidates]], trend: Array, before: Selected | None
     ) -> Selected:
-        selected = {}
-        for name, ages in candidates.items():
-            nearby = before[name].ages if before else [None] * len(ages)
-            selections = [
-                select(one, *cuts, near, nested=self._programme.cumulative)
-                for one, cuts, near in zip(ages, cuts_of(ages, self._places[name], trend), nearby, strict=True)
-            ]
-            selected[name] = PathSelection(selections, self._programme.finite)
-        return selected
+        entries = [
+            Entry(one, *cuts, before[name].ages[age].thresholds if before else None)
+            for name, ages in candidates.items()
+            for age, (one, cuts) in enumerate(zip(ages, cuts_of(ages, self._places[name], trend), strict=True))
+        ]
+        selections = iter(select(entries, self._programme.count, nested=self._programme.cumulative))
+        return {
+            name: PathSelection([next(selections) for _ in ages], self._programme.finite)
+            for name, ages in candidates.items()
+        }
 
 
 def cuts_of(

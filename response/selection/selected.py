@@ -1,201 +1,115 @@
 """What a selection rule gives for one cohort: the superiority, covariance and relatedness of the selected."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from ...numerics.arrays import Array, Indexes, between, columns, diagonal, each, identity, outer, product, weighted
-from ...numerics.notes import note
-from ...numerics.truncation import Truncation, truncate
-from ..information.cohorts import Cohort
-from ..information.indexes import StageIndexes
-from ..information.sib_covariances import SibCovariances
-from .caps import NODES_WITH_CAPS, thinning
-from .criteria import Candidates, Criteria, Ranking, about_the_mean
-from .families import RELATIONS, by_relation, pairs_among_selected, solve_small
-from .finite import Cuts, cuts, cuts_in_families
-from .skew import selected_skew, skew_effects
+from ...numerics.arrays import Array, between
+from ...numerics.truncation import Truncation
+from .criteria import Criteria, Ranking
+from .finite import Cuts
+from .survivors import Entry, Survivors
+
+_SMALL_BATCH = 100
+"""With more designs than this, nothing is gained by selecting cohorts side by side."""
 
 
-@dataclass(frozen=True)
 class Selection:
-    """The candidates that pass a cut on each criterion. Every rule is put in this form."""
+    """The candidates that pass a cut on each criterion. Every rule is put in this form.
 
-    candidates: Candidates
-    adjusted: Criteria | None
-    """None if they are ranked on their indexes."""
-    ranking: Ranking
-    truncation: Truncation
+    It is one entry's part of `Survivors`, which says what each figure is.
+    """
 
-    @property
-    def cohort(self) -> Cohort:
-        return self.candidates.cohort
+    def __init__(self, survivors: Survivors, position: int) -> None:
+        self.entry, self._all, designs = survivors.entries[position], survivors, survivors.designs
+        self.candidates, self.adjusted = self.entry.candidates, self.entry.adjusted
+        self.cohort, self.sibs, self.indexes = self.candidates.cohort, self.candidates.sibs, self.candidates.indexes
+        self._rows = slice(position * designs, (position + 1) * designs) if len(survivors.entries) > 1 else slice(None)
 
-    @property
-    def sibs(self) -> SibCovariances:
-        return self.candidates.sibs
-
-    @property
-    def indexes(self) -> StageIndexes:
-        return self.candidates.sibs.indexes
+    def _own(self, stack: Array) -> Array:
+        return stack if len(stack) == 1 else stack[self._rows]
 
     @property
     def criteria(self) -> Criteria:
-        return self.adjusted or self.candidates.criteria
+        return self.entry.criteria
 
     @cached_property
-    def stage_ends(self) -> list[int] | slice:
-        """The cuts that are stages, and not caps."""
-        caps = [cap.position for cap in self.adjusted.caps] if self.adjusted else []
-        return [cut for cut in range(self.truncation.shares.shape[1]) if cut not in caps] if caps else slice(None)
+    def ranking(self) -> Ranking:
+        return Ranking(*map(self._own, vars(self._all.ranking).values()))
 
     @cached_property
-    def stage_of_cut(self) -> Indexes:
-        every = np.arange(self.truncation.shares.shape[1])
-        return np.searchsorted(every[self.stage_ends], every)
+    def truncation(self) -> Truncation:
+        whole = self._all.truncation
+        return whole if len(self._all.entries) == 1 else whole.part(self._own)
 
-    @cached_property
+    @property
+    def thresholds(self) -> Array:
+        return self._own(self._all.truncation.thresholds)
+
+    @property
     def kept(self) -> Array:
         """(designs, stages)"""
-        return self.cohort.candidates[:, None] * self.truncation.shares[:, self.stage_ends]
+        return self.cohort.candidates[:, None] * self._own(self._all.truncation.shares)[:, self.entry.stage_ends]
 
-    @cached_property
-    def thinning(self) -> Array:
-        """(designs, cuts, relations): the share of the pairs of relatives that the caps up to each cut leave."""
-        if self.adjusted and self.adjusted.caps:
-            return thinning(self.adjusted.caps, self.truncation).cumprod(axis=1)
-        return np.ones((1, 1, 1))
+    @property
+    def last_cut(self) -> Cuts:
+        return Cuts(*[self._own(part)[..., -1:] for part in vars(self._all.cuts).values()])
 
-    @cached_property
-    def cuts(self) -> Cuts:
-        kept, pairs = self.cohort.candidates[:, None] * self.truncation.shares, self.candidates.pairs
-        if self.cohort.stages[-1].lines_each is not None:
-            kept = kept * columns([stage.per_candidate for stage in self.cohort.stages])[:, self.stage_of_cut]
-        if pairs is None:
-            return cuts(self.truncation, kept)
-        return cuts_in_families(self.truncation, kept, pairs[:, None] * self.thinning, self.ranking.among_relatives)
-
-    def realised(self, by_cut: Array) -> Array:
+    def realised(self, across_ages: Array | None) -> Array:
         """(designs, cuts): the share of each intensity that is realised. A cap's noise has allowed for that already."""
-        caps = [cap.position for cap in self.adjusted.caps] if self.adjusted else []
-        return np.where(np.isin(range(self.truncation.shares.shape[1]), caps), 1, by_cut) if caps else by_cut
+        by_cut = self._own(self._all.realised) if across_ages is None else across_ages
+        caps = [cap.position for cap in self.entry.caps]
+        return np.where([cut in caps for cut in range(self.entry.shares.shape[1])], 1, by_cut) if caps else by_cut
 
-    @cached_property
-    def _alike(self) -> Array:
-        """(designs, relations): relatives' correlation on the combination of criteria that selection acts along."""
-        among_relatives, squares = self.ranking.among_relatives, outer(self.truncation.intensities)
-        if squares.shape[-1] == 1:
-            return among_relatives[..., 0, 0]
-        along = among_relatives.reshape(*among_relatives.shape[:2], -1) @ squares.reshape(len(squares), -1, 1)
-        alike: Array = along[..., 0] / ((squares * self.ranking.correlation).sum(axis=(1, 2))[:, None] + 1e-60)
-        return alike
+    @property
+    def thinning(self) -> Array:
+        return self._own(self._all.thinning)
 
-    @cached_property
-    def _as_pairs(self) -> tuple[Array, Array, Array]:
-        """By relation, for two that are both selected (Eq. 4.11 and 4.14).
-
-        It gives the intensities of each, the shrinkage of their difference, and how many times likelier that is.
-        """
-        pull, shrinkage = self.truncation.intensities[:, None, :, None], self.truncation.shrinkage[:, None]
-        among_relatives, unit = self.ranking.among_relatives, identity(shrinkage.shape[-1])
-        taken = product(shrinkage, among_relatives)
-        (pulls, of_sum), (apart, of_difference) = solve_small(unit + taken, pull), solve_small(unit - taken, shrinkage)
-        exponent = product(pull.mT, product(among_relatives, pulls))[..., 0, 0]
-        return pulls, apart, np.exp(between(exponent, -300, 300)) / np.sqrt(np.maximum(of_sum * of_difference, 1e-12))
-
-    @cached_property
+    @property
     def pairs(self) -> Array:
-        """(designs, relations): the chance of each relation between two of the selected."""
-        if self.candidates.pairs is None:
-            return identity(len(RELATIONS))[-1:]
-        return pairs_among_selected(self.candidates.pairs, self.thinning[:, -1] * self._as_pairs[2], self._alike)
+        return self._own(self._all.pairs)
 
-    @cached_property
+    @property
     def same_parents(self) -> Array:
-        """(designs, 2): the chance that two of the selected have one sire, and one dam."""
-        return self.pairs @ RELATIONS
+        return self._own(self._all.same_parents)
 
-    @cached_property
+    @property
     def lost_to_sibs(self) -> Array:
-        """(designs, values): good sibs take a candidate's place, yet show merit that its index misses (Eq. 4.19)."""
-        pairs, criteria, ranking = self.candidates.pairs, self.criteria, self.ranking
-        if pairs is None:
-            return np.zeros((1, 1))
-        with_sibs = about_the_mean(criteria.shared_links, pairs) / ranking.spread[:, None, None]
-        missed = with_sibs - ranking.links[:, None] * diagonal(ranking.among_relatives)[:, :, None]
-        pull, as_pair = self.truncation.intensities[:, None, :, None], self._as_pairs[0]
-        means = (ranking.correlation[:, None] @ pull).mT
-        at_cut = (means @ as_pair / (means @ pull + 1e-60))[..., 0, 0]
-        return weighted(self.pairs * at_cut, (missed @ as_pair)[..., 0])
+        return self._own(self._all.lost_to_sibs)
 
-    @cached_property
+    @property
     def genetic(self) -> Array:
-        """The covariance among the selected: half the expected square of the difference of two (Eq. 4.14)."""
-        if self.candidates.pairs is None:
-            return self.indexes.genetic - self.shrinkage
-        criteria, ranking = self.criteria, self.ranking
-        apart = (criteria.links[:, None] - by_relation(criteria.shared_links)) / ranking.spread[:, None, None]
-        # The relations go side by side, so that one product sums over them.
-        left, right = (
-            part.swapaxes(1, 2).reshape(len(part), apart.shape[2], -1)
-            for part in (product(apart, self._as_pairs[1]) * each(self.pairs), apart)
-        )
-        shared = weighted(self.same_parents, self.indexes.parentage.genetic) / 4
-        covariance: Array = self.indexes.genetic - shared - left @ right.mT
-        return covariance + self.skew_effects[1]
+        return self._own(self._all.genetic)
 
-    @cached_property
+    @property
     def shrinkage(self) -> Array:
-        """What truncation takes from the covariance (Eq. 4.4)."""
-        links = self.ranking.links
-        return links @ self.truncation.shrinkage @ links.mT
+        return self._own(self._all.shrinkage)
 
-    @cached_property
+    @property
     def skew(self) -> Array:
-        """Of the selected, among themselves; sibs whose criteria are alike show less of it."""
-        alike = np.vecdot(self.same_parents, self.criteria.shared[..., -1, -1])[:, None]
-        skew: Array = selected_skew(self.criteria.links, self.indexes.goal, self.truncation) * (1 - alike)
-        return skew
+        return self._own(self._all.skew)
 
-    @cached_property
-    def on_estimates(self) -> Array:
-        """(designs, 2, values, cuts): how the criteria move with a parent's values, true and estimated alike."""
-        return self.adjusted.through_family(self.indexes.on_estimates) if self.adjusted else self.indexes.on_estimates
+    @property
+    def skew_loadings(self) -> Array:
+        return self._own(self._all.skew_loadings)
 
-    def skew_loadings(self, parents: Array) -> Array:
-        """(designs, 2, cuts): how far each parent's skew moves the criteria; a whole SD is the most it can."""
-        informed = 1 - self.indexes.at_random[:, None, None]  # a ranking by chance gains nothing from a skew
-        loadings = informed * (parents[:, :, None, :] @ self.indexes.on_estimates)
-        loadings = (self.adjusted.through_family(loadings) if self.adjusted else loadings)[:, :, 0]
-        largest = np.abs(loadings).max(axis=-1, keepdims=True)
-        note(largest > 1, "the parents' skew had to be bounded, so the gain is rough.", ("paths",))
-        bounded: Array = loadings / np.maximum(largest**2, 1)
-        return bounded
-
-    @cached_property
-    def skew_effects(self) -> tuple[Array, Array]:
-        parents = self.candidates.parents_skew
-        if parents is None:
-            return np.zeros((1, 1)), np.zeros((1, 1, 1))
-        return skew_effects(self.criteria.links, self.truncation, parents, self.skew_loadings(parents))
+    @property
+    def gained_by_skew(self) -> Array:
+        return self._own(self._all.skew_effects[0])
 
 
-def select(
-    candidates: Candidates, adjusted: Criteria | None, shares: Array, before: Selection | None, *, nested: bool
-) -> Selection:
-    """Keep these (designs, cuts) shares of all the candidates. `before` is a nearby selection, for a good start."""
-    indexes = candidates.indexes
-    if candidates.pairs is None:
-        ranking = Ranking(indexes.correlation, indexes.links, np.zeros((1, 1, 1, 1)), np.ones((1, 1)))
-    else:
-        ranking = (adjusted or candidates.criteria).centred(candidates.pairs, indexes.genetic)
-    guess = before.truncation.thresholds if before else None
-    nodes = NODES_WITH_CAPS if adjusted and adjusted.caps else 32
-    truncation = truncate(ranking.correlation, shares, nested=nested and not adjusted, guess=guess, nodes=nodes)
-    return Selection(candidates, adjusted, ranking, truncation)
+def select(entries: Sequence[Entry], designs: int, *, nested: bool) -> list[Selection]:
+    """A selection for each entry, in a batch of this many designs."""
+    kinds: dict[object, list[Entry]] = {}
+    for entry in entries:
+        kinds.setdefault(entry.kind if designs <= _SMALL_BATCH else id(entry), []).append(entry)
+    every = [Survivors(alike, designs, nested=nested) for alike in kinds.values()]
+    found = {id(entry): Selection(one, at) for one in every for at, entry in enumerate(one.entries)}
+    return [found[id(entry)] for entry in entries]
 
 
 def shares_left(shares: Array) -> Array:
     """(designs, stages), made safe against rounding."""
-    return np.minimum.accumulate(between(shares, 1e-12, 1), axis=1)
+    shares = between(shares, 1e-12, 1)
+    return shares if shares.shape[1] == 1 else np.minimum.accumulate(shares, axis=1)

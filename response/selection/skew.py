@@ -8,8 +8,9 @@ values whose cube is the third cumulant.
 import numpy as np
 from scipy.special import ndtr
 
-from ...numerics.arrays import Array, diagonal, identity, weighted
+from ...numerics.arrays import Array, diagonal, identity, product, weighted
 from ...numerics.normal import density
+from ...numerics.notes import note
 from ...numerics.truncation import Truncation
 
 USUAL_SKEWNESS = 1.35
@@ -41,6 +42,15 @@ def selected_skew(links: Array, goal: Array, truncation: Truncation) -> Array:
     weights = truncation.intensities[:, None] * np.abs(goal.mT @ skews) ** 3 + 1e-100
     skew: Array = (skews * weights).sum(axis=-1) / weights.sum(axis=-1)
     return skew
+
+
+def skew_loadings(parents: Array, on_values: Array) -> Array:
+    """(designs, 2, cuts): how far each parent's skew moves the criteria; a whole SD is the most it can."""
+    loadings = product(parents[:, :, None, :], on_values)[:, :, 0]
+    largest = np.abs(loadings).max(axis=-1, keepdims=True)
+    note(largest > 1, "the parents' skew had to be bounded, so the gain is rough.", ("paths",))
+    bounded: Array = loadings / np.maximum(largest**2, 1)
+    return bounded
 
 
 def skew_effects(links: Array, truncation: Truncation, parents: Array, loadings: Array) -> tuple[Array, Array]:

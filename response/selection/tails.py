@@ -17,7 +17,7 @@ def partly_tested(selection: Selection) -> Array:
     """(designs, cuts): times more gain, as the index varies more among the tested than among the rest (Eq. 9.4)."""
     indexes, factor = selection.indexes, np.ones((1, 1))
     for trial in indexes.partly_tested:
-        weights, tested = indexes.weights[:, trial.rows][..., selection.stage_of_cut], trial.share[:, None]
+        weights, tested = indexes.weights[:, trial.rows][..., selection.entry.stage_of_cut], trial.share[:, None]
         own = np.vecdot(weights.mT, (trial.unknown @ weights).mT) / tested / selection.ranking.spread**2
         others = np.maximum(1 - own, 1e-8)
         spreads = np.sqrt(columns([others + (1 - others) / tested, others]))
@@ -48,7 +48,7 @@ def few_segments(selection: Selection, superiorities: Array, cumulants: Array) -
     `cumulants` are (designs, 2): T and r² - b / 2 of Eq. 7.14, summed over the linked pairs.
     """
     squared, weight = pressure(superiorities, selection.candidates.genetic, selection.indexes.evidence.structure.steady)
-    shares = between(selection.truncation.shares[:, selection.stage_ends], 1e-12, 1 - 1e-9)
+    shares = between(selection.truncation.shares[:, selection.entry.stage_ends], 1e-12, 1 - 1e-9)
     threshold, heritable = -ndtri(shares), np.minimum(squared / intensity(shares) ** 2, 1)
     skew, kurtosis = -6 * cumulants[:, :1] * np.sqrt(weight), -6 * cumulants[:, 1:] * weight
     return np.exp(
