@@ -13,13 +13,11 @@ from ..schemes.plan import NUCLEUS
 from ..schemes.programme import Programme
 from ..schemes.rules import Rule
 from ..schemes.traits import Variances
-from .dynamics.current import unselected
 from .dynamics.generations import Generation, Population, State
-from .dynamics.observed import without_relatives
+from .dynamics.today import drift, traced_back
 from .economics.gene_flow import GeneFlow, Profit
 from .inbreeding.rate import rate_per_generation
 from .information.inheritance import Inheritance
-from .information.segments import Measured
 from .plans.risk import gain_variance
 from .plans.steps import Plan, run_plan
 from .plants.pipeline import for_parents, lines_of, with_repeats_pooled
@@ -158,12 +156,12 @@ class Prediction:
         if "variety_merit" in wanted and self.varieties:
             results["variety_merit"] = self.varieties.merit
         if "chance_to_beat_check" in wanted and self.varieties and self.varieties.lines.check is not None:
-            drift = (
+            by_drift = (
                 self._gain_variance(self._spans(years) * (np.arange(len(self.plan.steps))[::-1] > 0))
                 if years
                 else np.zeros(1)
             )
-            results["chance_to_beat_check"] = self.varieties.chance_to_beat(self.varieties.lines.check, drift)
+            results["chance_to_beat_check"] = self.varieties.chance_to_beat(self.varieties.lines.check, by_drift)
         if self.profit and any(name in wanted for name in PROFIT_RESULTS):
             results |= self.profit.ledger.results()
         return results
@@ -176,25 +174,13 @@ class Prediction:
         return rate_per_generation(self.population, self.generation)
 
 
-def _drift(programme: Programme, measured: Measured) -> Array | None:
-    """The rate of inbreeding that shapes the linkage disequilibrium of later cohorts: that of one round (2.12)."""
-    if programme.horizon == "cycle" or not any(group.genotyped for group in programme.relatives):
-        return None
-    population = Population(Inheritance(programme, measured, last=True), for_parents(programme), programme.cohorts - 1)
-    return rate_per_generation(population, population.generation({}, None))
-
-
-def predict(programme: Programme) -> Prediction:
+def predict(programme: Programme, start: State | None = None) -> Prediction:
+    """`start` is a guess at the equilibrium. It may speed the answer, and never changes it."""
     if not programme.paths:
         raise programme.error([Problem((), "'paths' is missing, so nothing is selected. Add it.")])
-    programme, measured, today = with_repeats_pooled(programme), Measured(), State()
-    if programme.today:
-        if programme.genome and (programme.genome.observed or programme.genome.sample is not None):
-            measured = without_relatives(programme.today)
-        if programme.current:
-            programme, measured, today = unselected(
-                programme, for_parents(programme.today), measured, _drift(programme.today, measured)
-            )
-    population = Population(Inheritance(programme, measured, _drift(programme, measured)), for_parents(programme))
-    plan, generation = run_plan(population, today) if programme.years else (Plan([], np.zeros(0)), population.settled())
-    return Prediction(population, generation, plan, programme)
+    programme, measured, today = traced_back(with_repeats_pooled(programme))
+    population = Population(Inheritance(programme, measured, drift(programme, measured)), for_parents(programme))
+    if programme.years:
+        plan, generation = run_plan(population, today)
+        return Prediction(population, generation, plan, programme)
+    return Prediction(population, population.settled(start=start), Plan([], np.zeros(0)), programme)

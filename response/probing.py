@@ -16,8 +16,8 @@ from ..schemes.resolving import resolve
 from ..schemes.rules import first_broken
 from ..schemes.scheme import Scheme
 from ..schemes.switches import switches
+from .chunks import chunk_size
 from .prediction import predict
-from .sweeps import chunk_size
 
 _GENETIC = ("traits", "correlations", "genome", "reference")
 
@@ -29,9 +29,11 @@ def numbers_without_effect(scheme: Scheme) -> list[Problem]:
         found = {name: numbers_without_effect(one) if name in closed else [] for name, one in scheme.members.items()}
         return scheme.in_common(found)
     noted, alike = [one.place for one in doubts(scheme)], _genetic_numbers(scheme)
-    if not alike or switches(scheme) or len(alike) >= chunk_size(scheme):
+    if not alike or switches(scheme):
         return []
     parameters = _off_the_edges(scheme)
+    if len(alike) >= chunk_size(scheme, Designs(parameters, len(alike) + 1)):
+        return []
     factors = np.ones((len(alike) + 1, len(alike)))
     for factor in (0.5, 2):  # whichever makes sense
         tried = np.where(np.eye(*factors.shape) * (factors == 1), factor, 1)

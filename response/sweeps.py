@@ -1,6 +1,6 @@
 """Many designs at once. One that makes no sense is masked with its reason, and leaves the others untouched."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..core.errors import InputError, quote, unknown
-from ..numerics.arrays import Array, Mask
+from ..numerics.arrays import Array, Indexes, Mask
 from ..numerics.notes import listening
 from ..schemes.designs import Designs
 from ..schemes.loading import SchemeSource, load
@@ -18,6 +18,8 @@ from ..schemes.resolving import resolve
 from ..schemes.rules import Rule, first_broken
 from ..schemes.scheme import Scheme
 from ..schemes.switches import alike
+from .chunks import LARGEST_CHUNK, Starts, chunk_size, pilots
+from .dynamics.generations import State
 from .economics.costs import overspending
 from .limits import holds, known_values, predicted
 from .notes import notes_by_design, refusals
@@ -40,54 +42,73 @@ class Batch:
 def evaluate_batch(
     scheme: Scheme, designs: Designs, names: Sequence[str] = RESULTS, progress: Callable[[int], None] | None = None
 ) -> Batch:
-    results = {name: np.full(designs.count, np.nan) for name in names}
-    faults: dict[int, tuple[Rule, int]] = {}
-    notes: dict[int, list[str]] = {}
-    size, done = chunk_size(scheme), 0
-    for rows in (kind[start : start + size] for kind in alike(scheme, designs) for start in range(0, len(kind), size)):
-        chunk, done = designs.subset(rows), done + len(rows)
-        if broken := scheme.screen(chunk):
-            faults |= {rows[row].item(): (rule, row) for row, rule in broken.items()}
-            rows = np.delete(rows, list(broken))
-            chunk = designs.subset(rows)
-        if len(rows):
-            with listening() as heard:
-                figures, rules = _predicted(scheme, chunk, names)
-                unmet = first_broken(chain(rules, refusals(heard, figures, chunk.count)), chunk.count)
-            values = figures | known_values(scheme, chunk, names)
-            said = notes_by_design(heard, chunk.count)
-            notes |= {rows[row].item(): lines for row, lines in said.items() if row not in unmet}
-            faults |= {rows[row].item(): (rule, row) for row, rule in unmet.items()}
-            for name in names:
-                results[name][rows] = values[name]
-                results[name][rows[list(unmet)]] = np.nan
-        if progress:
-            progress(done)
-    return Batch(results, faults, notes)
+    batch, done = Batch({name: np.full(designs.count, np.nan) for name in names}, {}), 0
+    for kind in alike(scheme, designs):
+        for count in _evaluate_alike(scheme, designs, kind, batch):
+            done += count
+            if progress:
+                progress(done)
+    return batch
 
 
-def _predicted(scheme: Scheme, designs: Designs, names: Sequence[str]) -> tuple[dict[str, Array], Iterable[Rule]]:
+def _evaluate_alike(scheme: Scheme, designs: Designs, rows: Indexes, batch: Batch) -> Iterator[int]:
+    """Fill in these rows, chunk by chunk, and tell how many each has added."""
+    blocks = [_sensible(scheme, designs, block, batch) for block in _chunks(rows, LARGEST_CHUNK)]
+    sensible = np.concatenate(blocks) if blocks else rows
+    if len(sensible) < len(rows):
+        yield len(rows) - len(sensible)
+    if not len(sensible):
+        return
+    every, starts = designs.subset(sensible), None
+    size = chunk_size(scheme, every)
+    if len(first := pilots(scheme, every, size)):
+        settled = _evaluate_chunk(scheme, designs, sensible[first], batch)
+        starts = Starts(every.subset(first), settled, ~np.isin(sensible[first], list(batch.faults)))
+        sensible = np.delete(sensible, first)
+        yield len(first)
+    for chunk in _chunks(sensible, size):
+        _evaluate_chunk(scheme, designs, chunk, batch, starts(designs.subset(chunk)) if starts else None)
+        yield len(chunk)
+
+
+def _chunks(rows: Indexes, size: int) -> list[Indexes]:
+    return np.array_split(rows, -(-len(rows) // size)) if len(rows) else []
+
+
+def _sensible(scheme: Scheme, designs: Designs, rows: Indexes, batch: Batch) -> Indexes:
+    broken = scheme.screen(designs.subset(rows))
+    batch.faults.update({rows[row].item(): (rule, row) for row, rule in broken.items()})
+    return np.delete(rows, list(broken)) if broken else rows
+
+
+def _evaluate_chunk(scheme: Scheme, designs: Designs, rows: Indexes, batch: Batch, start: State | None = None) -> State:
+    """Fill in these rows, and return the state at which they settled."""
+    chunk, names = designs.subset(rows), list(batch.results)
+    with listening() as heard:
+        figures, rules, settled = _predicted(scheme, chunk, names, start)
+        unmet = first_broken(chain(rules, refusals(heard, figures, chunk.count)), chunk.count)
+    values, said = figures | known_values(scheme, chunk, names), notes_by_design(heard, chunk.count)
+    batch.notes.update({rows[row].item(): lines for row, lines in said.items() if row not in unmet})
+    batch.faults.update({rows[row].item(): (rule, row) for row, rule in unmet.items()})
+    for name, results in batch.results.items():
+        results[rows] = values[name]
+        results[rows[list(unmet)]] = np.nan
+    if start and unmet:  # a poor start must not be the reason
+        for row in unmet:
+            del batch.faults[rows[row].item()]
+        _evaluate_chunk(scheme, designs, rows[list(unmet)], batch)
+    return settled
+
+
+def _predicted(
+    scheme: Scheme, designs: Designs, names: Sequence[str], start: State | None
+) -> tuple[dict[str, Array], Iterable[Rule], State]:
     if isinstance(scheme, Joint):
         from .populations import predict_joint
 
-        return predict_joint(scheme, designs, names)
-    prediction = predict(resolve(scheme, designs))
-    return predicted(scheme, prediction, names), prediction.rules()
-
-
-def chunk_size(scheme: Scheme) -> int:
-    """As many designs as keep the largest stack of matrices near 8 MB."""
-    if scheme.members:
-        return min(map(chunk_size, scheme.members.values()))
-    paths = scheme.selection_paths.named().values()
-    sources = max(len(path.sources()) // max(len(path.ages), 1) for path in paths)
-    side = len(scheme.traits) * (1 + max(sources, len(scheme.reference))) + 4 * sum(len(path.ages) for path in paths)
-    # A related group adds records and genotypes, of full and of half sibs, to the index of one cohort at a time.
-    lines = scheme.selection_paths.lines
-    in_families = lines is None or lines.crosses is not None or scheme.horizon != "cycle"
-    sibs = 4 * in_families * len(scheme.traits) * sum(group.is_related for group in scheme.reference.values())
-    cohorts = scheme.cohort_count
-    return int(np.clip(1_000_000 // max(cohorts * side**2, cohorts**2, (side + sibs) ** 2), 1, 4000))
+        return *predict_joint(scheme, designs, names), State()
+    prediction = predict(resolve(scheme, designs), start)
+    return predicted(scheme, prediction, names), prediction.rules(), prediction.generation.state
 
 
 def sweep(

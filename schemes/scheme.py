@@ -230,9 +230,8 @@ class Scheme(Part):
         today = written.designs()
         then = {name: today(one.measured_under) for name, one in written.parameters.items() if one.measured_under}
         valueless = [name for name, one in written.parameters.items() if one.value is None]
-        return written.designs(
-            then | {name: designs.parameters[name] for name in (*self.estimated, *valueless)}, designs.count
-        )
+        shared = {name: designs.parameters[name] for name in (*self.estimated, *valueless)}
+        return written.designs(then | shared, max(map(len, shared.values()), default=1))
 
     def number_rules(self, designs: Designs, *, constants: bool = True) -> Iterator[Rule]:
         """Each number on its own. One that rests on an unknown parameter is itself unknown, and breaks no rule."""

@@ -16,32 +16,30 @@ _BOUNDED = "the reliabilities could only be traced back to the base within a bou
 
 
 def unselected(
-    programme: Programme, today: Programme, seen: Measured, inbreeding: Array | None
-) -> tuple[Programme, Measured, State]:
-    """The same programme on the base's figures; and today's parents, from which a plan starts."""
-    target, count = programme.base.genetic, len(programme.traits)
-    keys = Inheritance(today).positions
+    target: Array, today: Programme, seen: Measured, inbreeding: Array | None
+) -> tuple[Array, Measured, State]:
+    """The base's genetic covariance for this one among today's candidates, its other figures, and today's parents."""
+    count, keys = len(today.traits), Inheritance(today).positions
     values = np.array(list(keys.values()), dtype=np.intp)
     traits = np.array([trait for trait, _ in keys], dtype=np.intp)
 
-    def with_base(design: Programme, state: Array) -> tuple[Programme, Measured]:
+    def in_base(state: Array) -> tuple[Array, Measured]:
         genetic, inflation = state[:, : count * count].reshape(-1, count, count), state[:, count * count :]
         inflations = {key: np.maximum(inflation[:, column], 0.1) for column, key in enumerate(keys)}
         note(inflation < 0.1, _BOUNDED, ("model", "estimates"))
-        return replace(design, base=replace(design.base, genetic=genetic)), replace(
-            seen, genetic=target, inflation=inflations
-        )
+        return genetic, replace(seen, genetic=target, inflation=inflations)
 
     def unreliability(covariance: Array) -> Array:
         variances = diagonal(covariance)
         return 1 - covariance[:, traits, values] ** 2 / np.maximum(variances[:, traits] * variances[:, values], 1e-30)
 
     def step(state: Array) -> tuple[Array, tuple[Array, State]]:
-        design, measured = with_base(today, state)
+        genetic, measured = in_base(state)
+        design = replace(today, base=replace(today.base, genetic=genetic))
         population = Population(Inheritance(design, measured, inbreeding), design)
         generation = population.settled()
         selected = population.among_candidates(generation)
-        genetic = design.base.genetic + target - selected[:, :count, :count]
+        genetic = genetic + target - selected[:, :count, :count]
         inflation = (unreliability(selected) + 1e-6) / (
             unreliability((population.heritable.base + population.heritable.parents_of(0)) / 2) + 1e-6
         )
@@ -50,4 +48,4 @@ def unselected(
 
     start = np.hstack([target.reshape(len(target), -1), np.ones((len(target), len(keys)))])
     solved, parents = fixed_point(step, start, tolerance=1e-7)
-    return *with_base(programme, solved), parents
+    return *in_base(solved), parents

@@ -1,7 +1,5 @@
 """From one generation's parents to the next, and on to the state that selection settles at."""
 
-import math
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -106,25 +104,33 @@ class Population:
     def _counted_pairs(self) -> dict[str, Array | None]:
         return {name: self.sib_pairs(name) if self.programme.in_families else None for name in self.kept}
 
-    def settled(self, parents: State | None = None, before: Generation | None = None) -> Generation:
-        """The generation that repeats itself; or, given its `parents`, one whose ages and desired gains balance."""
+    def settled(
+        self, parents: State | None = None, before: Generation | None = None, start: State | None = None
+    ) -> Generation:
+        """The generation that repeats itself; or, given its `parents`, one whose ages and desired gains balance.
+
+        `start` is the equilibrium of similar designs.
+        """
 
         def handed_on(generation: Generation) -> State:
             return self._balanced(generation) | (self.as_parents(self.inherited(generation)) if parents is None else {})
 
-        with listening() as heard:  # what is said of a mere starting point is dropped
-            latest = self.generation((parents or {}) | (self._balanced(before) if before else {}), before)
-            start = handed_on(latest)
-        if not start:
-            pass_on(heard)
-            return latest
+        latest = None
+        # Designs whose ages coincide have fewer indexes, and so a state of other parts.
+        if not start or {key for key in start if key[0] in ("genetic", "errors")} != self.unselected().keys():
+            with listening() as heard:  # what is said of a mere starting point is dropped
+                latest = self.generation((parents or {}) | (self._balanced(before) if before else {}), before)
+                start = handed_on(latest)
+            if not start:
+                pass_on(heard)
+                return latest
 
-        def step(packed: Array) -> tuple[Array, Generation]:
+        def step(state: Array) -> tuple[Array, Generation]:
             nonlocal latest
-            latest = self.generation((parents or {}) | _unpacked(packed, start), latest)
-            return _packed(handed_on(latest)), latest
+            latest = self.generation((parents or {}) | unpacked(state, start), latest)
+            return packed(handed_on(latest)), latest
 
-        return fixed_point(step, _packed(start), tolerance=1e-7)
+        return fixed_point(step, packed(start), tolerance=1e-7)
 
     def generation(self, state: State, before: Generation | None) -> Generation:
         goal = state.get(("goal", None), self.desired.start if self.desired else self.heritable.goal)
@@ -258,15 +264,16 @@ class Population:
         return learnt
 
 
-def _packed(state: Mapping[tuple[str, object], Array]) -> Array:
-    count = max(len(part) for part in state.values())
-    return np.hstack([np.broadcast_to(part.reshape(len(part), -1), (count, part[0].size)) for part in state.values()])
+def packed(state: State) -> Array:
+    """(designs, all its numbers)"""
+    count, parts = max(map(len, state.values())), [part.reshape(len(part), -1) for part in state.values()]
+    return np.concatenate([part if len(part) == count else part.repeat(count, axis=0) for part in parts], axis=1)
 
 
-def _unpacked(packed: Array, like: State) -> State:
+def unpacked(table: Array, like: State) -> State:
     state, start = {}, 0
     for key, part in like.items():
-        size = math.prod(part.shape[1:])
-        state[key] = packed[:, start : start + size].reshape(-1, *part.shape[1:])
+        size = part.size // len(part)
+        state[key] = table[:, start : start + size].reshape(-1, *part.shape[1:])
         start += size
     return state

@@ -1,8 +1,6 @@
 """An observed accuracy holds the information of relatives already, which must not be added again (theory, 2.15)."""
 
-import pickle
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -10,7 +8,7 @@ from ...accuracy.learning import spectrum_reliability
 from ...accuracy.linkage import linkage
 from ...numerics.arrays import Array, between
 from ...numerics.fixed_point import fixed_point
-from ...schemes.programme import AgeClass, Genotyping, Panel, Phenotype, Programme, Stage
+from ...schemes.programme import AgeClass, Genome, Genotyping, Panel, Phenotype, Programme, Stage
 from ..information.inheritance import Inheritance
 from ..information.reference_ages import USUAL_EFFECTIVE_SIZE
 from ..information.segments import Measured, marked_segments, observation
@@ -77,17 +75,11 @@ def without_relatives(today: Programme) -> Measured:
         costs=[],
         tiers={},
         today=None,
-        error=ValueError,  # type: ignore[arg-type]
     )
-    # A search asks again with every batch of designs.
-    return _solved(pickle.dumps((validation, reliability)))
+    return _solved(validation, genome, reliability)
 
 
-@lru_cache(maxsize=16)
-def _solved(question: bytes) -> Measured:
-    validation, reliability = pickle.loads(question)
-
-    genome = validation.genome
+def _solved(validation: Programme, genome: Genome, reliability: Array) -> Measured:
     size = np.array([USUAL_EFFECTIVE_SIZE]) if genome.effective_size is None else genome.effective_size
     # Families account for no more of the mean r² than the part between chromosomes. Beyond that they were smaller.
     most = 1 / (1 - linkage(length=genome.length, chromosomes=genome.chromosomes, effective_size=size).today[:, -1])

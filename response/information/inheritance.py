@@ -8,7 +8,7 @@ import numpy as np
 from ...numerics.arrays import Array, among, block_diagonal, columns, outer
 from ...schemes.programme import Genotyping, Measurement, Programme, SibMean
 from .environments import Environments, interaction_covariance
-from .genomics import Predicted, reference_model
+from .genomics import Predicted, Reference, reference_model
 from .reference_ages import Ageing
 from .relatives import first_stage
 from .segments import Measured
@@ -44,8 +44,8 @@ class Inheritance:
         genotyped_sibs = any(isinstance(source, SibMean) and source.genotyped for source in sources)
         self.evaluated = any(not one.stated for one in genotypes) or (genotyped_sibs and not genotypes)
         """Whether any stage uses the reference."""
-        self._as_stated = programme.genome and reference_model(programme.genome, programme, self._measured)
-        self.reference = self._as_stated and replace(
+        self._as_stated = reference_model(programme.genome, programme, self._measured) if programme.genome else None
+        self.reference: Reference | None = self._as_stated and replace(
             self._as_stated,
             segments=self._as_stated.segments.diluted(self._measured.dilution),
             asked=self.environments.heritable,

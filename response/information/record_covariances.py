@@ -136,7 +136,15 @@ class CovarianceStructure:
             self._assembled(blocks)
             + among(variances.lasting, self._traits) * (mixed + mixed.T) * self._per_animal
             + self._interactions()
+            + self._further_errors()
         )
+
+    def _further_errors(self) -> Array:
+        blocks: dict[Group, tuple[list[int], Array]] = {}
+        for row, record in enumerate(self._records):
+            if (errors := record.group.further_errors) is not None and not isinstance(record.measurement, Genotyping):
+                blocks.setdefault(record.group, ([], errors / each(record.group.animals)))[0].append(row)
+        return self._assembled(list(blocks.values())) if blocks else np.zeros(1)
 
     def _interactions(self) -> Array:
         """Where they are no heritable values, they are errors of the candidate's own records."""

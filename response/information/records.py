@@ -1,7 +1,7 @@
 """The records on which candidates are ranked: whose they are, and what they measure."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,8 @@ class Group:
     label: str = ""
     fellows: bool = True
     """Whether they are fellow candidates, as far as they have a record that the candidate has too."""
+    further_errors: Array | None = None
+    """(designs, traits, traits): what each animal's record has beyond its kind's, where it stands for several kinds."""
 
 
 SELF = Group(Relation.SELF, np.ones(1), np.ones(1))
@@ -64,14 +66,8 @@ class RecordBook:
         for source in sources:
             if isinstance(source, SibMean):
                 key = (source.relation, source.among or source.label) if source.label else source
-                group = self.group(
-                    key,
-                    source.relation,
-                    source.animals,
-                    source.dams,
-                    source.label,
-                    fellows=not source.among or source.among[0] == "path",
-                )
+                fellows = not source.among or source.among[0] == "path"
+                group = self.group(key, Group(source.relation, source.animals, source.dams, source.label, fellows))
                 rows += self.measure(group, source.measurement)
                 rows += [row for chip in self._chips if source.genotyped for row in self.genotype(group, chip, stage)]
             else:
@@ -80,12 +76,13 @@ class RecordBook:
                 )
         return np.unique(np.array(rows, dtype=np.intp))
 
-    def group(
-        self, key: Hashable, relation: Relation, animals: Array, dams: Array, label: str, *, fellows: bool
-    ) -> Group:
-        """The one that has this key already, or a new one."""
-        group = Group(relation, np.maximum(animals, FEWEST), np.maximum(dams, FEWEST), label, fellows)
-        return self._groups.setdefault(key, group)
+    def group(self, key: Hashable, group: Group) -> Group:
+        """The one that has this key already, or else this one."""
+        if key not in self._groups:
+            self._groups[key] = replace(
+                group, animals=np.maximum(group.animals, FEWEST), dams=np.maximum(group.dams, FEWEST)
+            )
+        return self._groups[key]
 
     def genotype(self, group: Group, genotyping: Genotyping, stage: int) -> list[int]:
         panel, reference = genotyping.panel, self._heritable.reference

@@ -4,17 +4,29 @@ The reference's records on a candidate's sibs enter as sib means, beside those s
 value itself holds only what other families, and linkage, tell; so each record counts once.
 """
 
-from collections.abc import Hashable
-from dataclasses import dataclass, fields, replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...numerics.arrays import Array, Indexes, between
-from ...schemes.programme import AgeClass, Genotyping, Measurement, Path, ReferenceGroup, Relation, SibMean
+from ...numerics.arrays import Array, Indexes, among, between, columns, diagonal, each, identity, solve_covariance
+from ...schemes.programme import AgeClass, Genotyping, Measurement, Path, ReferenceGroup, Relation, SibMean, TrialMean
 from .inheritance import Inheritance
-from .records import SELF, RecordBook
+from .record_errors import FEWEST, measurement_errors
+from .records import SELF, Group, RecordBook
 from .reference_ages import cohorts_late, own_cohort
 from .relatives import first_stage, herd, litters, recorded_sibs
+
+_MOST_APART = 3
+"""Of groups that differ only in their numbers of repeats, progeny or dams, more than this go into one mean."""
+
+
+class _Sibs(NamedTuple):
+    """Those that a candidate has in one group."""
+
+    group: ReferenceGroup
+    animals: Array
 
 
 @dataclass(frozen=True)
@@ -53,46 +65,105 @@ class SingleStep:
         return herd(self.heritable.programme.paths[group.joined_by[0]]) if group.joined_by else None
 
     def _sibs(self, book: RecordBook, counts: dict[ReferenceGroup, Array], stage: int, when: str) -> list[int]:
-        programme, reference = self.heritable.programme, self.heritable.reference
-        assert reference
-        listed = [one for step in self.age.stages for one in step.sources if isinstance(one, SibMean)]
-        pools: dict[Hashable, tuple[ReferenceGroup, Relation, Array]] = {}
-        for group, count in counts.items():
-            if not count.any():
-                continue
-            sibs = recorded_sibs(group, count, self.path, programme, reference.heritability(group))
-            for relation, animals in zip((Relation.FULL_SIBS, Relation.HALF_SIBS), sibs, strict=True):
-                same = [one for one in listed if one.relation is relation and self._are_the_same(one, group)]
-                if named := [one for one in same if one.among and when == "now"]:
-                    pools[relation, named[0].among] = group, relation, animals
-                    continue
-                # Listed sibs with the record that the candidates have are fellow candidates, and count once.
-                animals = np.maximum(animals - sum(one.animals for one in same if not one.among), 0)
-                alike = (relation, when, first_stage(group, programme), group.genotyped, bool(group.joined_by))
-                crossbred = programme.are_crossbreds(group)  # which has as much of its sire as a purebred has
-                key = (*alike, crossbred, *(self._signature(one) for one in group.measurements))
-                animals = animals * np.minimum(reference.efficiency(group) * (1 + crossbred), 1) * reference.sibs_worth
-                pools[key] = group, relation, animals + (pools[key][2] if key in pools else 0)
-        other_dams, rows = litters(programme.mating_of(self.path.name), programme).other_dams, []
-        for pool, (group, relation, animals) in pools.items():
+        programme, rows = self.heritable.programme, []
+        other_dams = litters(programme.mating_of(self.path.name), programme).other_dams
+        for (relation, key), pool in self._pools(counts, when).items():
+            group, animals = pool[-1].group, sum((one.animals for one in pool[1:]), pool[0].animals)
             if not animals.any():
                 continue
             dams = np.minimum(animals, np.maximum(other_dams, 1)) if relation is Relation.HALF_SIBS else np.ones(1)
             dams = np.maximum(animals, 1e-9) if programme.are_crossbreds(group) else dams
-            sibs_of = book.group(pool, relation, animals, dams, group.name, fellows=bool(group.joined_by))
-            for one in group.measurements:
+            records, errors = _pooled(pool, self.heritable)
+            sibs = Group(relation, animals, dams, group.name, bool(group.joined_by), errors)
+            sibs_of = book.group((relation, key), sibs)
+            for one in records:
                 rows += book.measure(sibs_of, one)
             if group.genotyped and self.heritable.evaluated:
                 rows += book.genotype(sibs_of, Genotyping({}), stage)
         return rows
+
+    def _pools(self, counts: dict[ReferenceGroup, Array], when: str) -> dict[tuple[Relation, Hashable], list[_Sibs]]:
+        """The groups' sibs, by the mean that they go into."""
+        programme, reference = self.heritable.programme, self.heritable.reference
+        assert reference
+        listed = [one for step in self.age.stages for one in step.sources if isinstance(one, SibMean)]
+        pools: dict[tuple[Relation, Hashable], list[_Sibs]] = {}
+        kinds = _kinds(self.heritable)
+        for group, count in counts.items():
+            if not count.any():
+                continue
+            heritability = reference.heritability(group)
+            # A crossbred has as much of its sire as a purebred has.
+            worth = np.minimum(reference.efficiency(group) * (1 + programme.are_crossbreds(group)), 1)
+            sibs = recorded_sibs(group, count, self.path, programme, heritability)
+            for relation, animals in zip((Relation.FULL_SIBS, Relation.HALF_SIBS), sibs, strict=True):
+                same = [one for one in listed if one.relation is relation and self._are_the_same(one, group)]
+                if named := [one for one in same if one.among and when == "now"]:
+                    pools[relation, named[0].among] = [_Sibs(group, animals)]
+                    continue
+                # Listed sibs with the record that the candidates have are fellow candidates, and count once.
+                animals = np.maximum(animals - sum(one.animals for one in same if not one.among), 0)
+                counted = _Sibs(group, animals * worth * reference.sibs_worth)
+                pools.setdefault((relation, (when, kinds[group])), []).append(counted)
+        return pools
 
     def _are_the_same(self, sibs: SibMean, group: ReferenceGroup) -> bool:
         if sibs.among:
             return sibs.among in (("reference", group.name), ("path", self._herd(group)))
         return self._is_member(group) and bool(set(sibs.measurement.traits) & set(group.traits))
 
-    def _signature(self, measurement: Measurement) -> Hashable:
-        """Equal for records that can be pooled into one mean."""
-        plain = replace(measurement, identity=())
-        numbers = (np.asarray(getattr(plain, field.name)).tobytes() for field in fields(plain))
-        return type(plain).__name__, *numbers, *self.heritable.measured_by(measurement)
+
+def most_rows(heritable: Inheritance) -> int:
+    """That the reference's full and half sibs can add to an index: as it ranks, and once its animals are parents."""
+    means = {kind: group for group, kind in _kinds(heritable).items()}.values()
+    return 4 * sum(len(group.traits) + group.genotyped * len(heritable.programme.traits) for group in means)
+
+
+def _kinds(heritable: Inheritance) -> dict[ReferenceGroup, Hashable]:
+    """Equal for groups whose sibs go into one mean."""
+    programme, alike = heritable.programme, dict[Hashable, list[ReferenceGroup]]()
+    for group in programme.relatives:
+        records = [(type(one), one.segregated, *heritable.measured_by(one)) for one in group.measurements]
+        whose = first_stage(group, programme), group.genotyped, bool(group.joined_by), programme.are_crossbreds(group)
+        alike.setdefault((*whose, *records), []).append(group)
+    kinds: dict[ReferenceGroup, Hashable] = {}
+    for kind, groups in alike.items():
+        for group in groups:
+            averaged = len(groups) > _MOST_APART and _can_be_averaged(group)
+            numbers = (value.tobytes() for one in group.measurements for value in _numbers(one).values())
+            kinds[group] = kind if averaged else (kind, *numbers)
+    return kinds
+
+
+def _can_be_averaged(group: ReferenceGroup) -> bool:
+    return len(group.measurements) == 1 and not (group.joined_by or isinstance(group.measurements[0], TrialMean))
+
+
+def _numbers(measurement: Measurement) -> dict[str, Array]:
+    return {name: value for name, value in vars(measurement).items() if isinstance(value, np.ndarray)}
+
+
+def _pooled(pool: list[_Sibs], heritable: Inheritance) -> tuple[Sequence[Measurement], Array | None]:
+    """Typical records, and the further error with which they tell as much as all these sibs' own do (Eq. 3.13)."""
+    group, variances = pool[-1].group, heritable.programme.base
+    if len(pool) == 1 or not _can_be_averaged(group):
+        return group.measurements, None
+    records, shares = [one.group.measurements[0] for one in pool], columns([one.animals for one in pool]) + FEWEST
+    shares = shares / shares.sum(axis=1, keepdims=True)
+    # A sib's Mendelian term is noise too, as far as its own genotype does not account for it.
+    mendelian = heritable.base / 2
+    if group.genotyped and heritable.evaluated:
+        known = np.array(list(heritable.evaluations.values())[-1])
+        mendelian = mendelian - mendelian[:, :, known] @ solve_covariance(among(mendelian, known), mendelian[:, known])
+    noise = among(mendelian, np.array(heritable.measured_by(records[0])))
+    unit = identity(noise.shape[-1])
+    each_tells = [solve_covariance(noise + measurement_errors(one, variances), unit) for one in records]
+    parts = [each(share) * one for share, one in zip(shares.T, each_tells, strict=True)]
+    weights = columns([diagonal(part).sum(axis=-1) for part in parts])
+    means: dict[str, Any] = {
+        name: weights.sum(axis=1) / np.vecdot(weights, 1 / (columns([getattr(one, name) for one in records]) + FEWEST))
+        for name in _numbers(records[0])
+    }
+    typical = replace(records[-1], **means)
+    errors = solve_covariance(sum(parts[1:], parts[0]), unit) - noise
+    return [typical], errors - measurement_errors(typical, variances)

@@ -5,6 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from breedopt.numerics.surface import Surface
+from breedopt.response.dynamics.generations import Population
+from breedopt.response.information import single_step
 from cases import SCENARIOS
 from hypothesis import given
 from hypothesis import strategies as st
@@ -68,3 +71,59 @@ def test_more_reference_records_never_lower_reliability(cows, bulls, more):
     before = breedopt.evaluate(DAIRY, reference_cows=cows, partner_bulls=bulls).traits
     after = breedopt.evaluate(DAIRY, reference_cows=cows, partner_bulls=bulls + more).traits
     assert all(0 < before[name].genomic_reliability < after[name].genomic_reliability < 0.9 for name in before)
+
+
+def _spread_designs(scheme, count):
+    today, random = breedopt.evaluate(scheme).parameters, np.random.default_rng(2)
+    searched = [name for name, one in scheme.parameters.items() if one.searched]
+    return pd.DataFrame({name: today[name] * random.uniform(0.6, 1.6, count) for name in searched})
+
+
+def _generations(monkeypatch):
+    """The number of designs in each generation that is worked out from now on."""
+    sizes, generation = [], Population.generation
+    monkeypatch.setattr(
+        Population, "generation", lambda self, *given: sizes.append(self.programme.count) or generation(self, *given)
+    )
+    return sizes
+
+
+def test_a_large_sweep_starts_near_the_equilibrium_and_ends_at_the_same(monkeypatch):
+    scheme = breedopt.load(SCENARIOS / "bijma-dekkers.yaml")
+    designs, sizes = _spread_designs(scheme, 1500), _generations(monkeypatch)
+    swept = breedopt.sweep(scheme, designs)
+    assert sizes.count(max(sizes)) < sizes.count(min(sizes))
+    # Halves are too small for pilots, and tens have their paths selected side by side.
+    for rows in (slice(750), slice(750, None), slice(10)):
+        pd.testing.assert_frame_equal(breedopt.sweep(scheme, designs[rows]), swept[rows], rtol=1e-6)
+
+
+def test_a_design_is_not_refused_for_a_poor_start(monkeypatch):
+    scheme = breedopt.load(SCENARIOS / "bijma-dekkers.yaml")
+    designs = _spread_designs(scheme, 1000)
+    expected, guess = breedopt.sweep(scheme, designs), Surface.__call__
+    monkeypatch.setattr(Surface, "__call__", lambda *given: guess(*given) * np.nan)
+    with np.errstate(all="ignore"):
+        pd.testing.assert_frame_equal(breedopt.sweep(scheme, designs), expected, rtol=1e-6)
+
+
+def test_todays_design_is_traced_back_once_for_all_batches(monkeypatch):
+    scheme = breedopt.load(DAIRY | {"model": DAIRY.get("model", {}) | {"estimates": "current"}})
+    alone, designs = breedopt.evaluate(scheme, heifers=900), pd.DataFrame({"heifers": [900, 1000, 1100]})
+    sizes = _generations(monkeypatch)
+    assert breedopt.sweep(scheme, designs).gain_per_year[0] == pytest.approx(alone.gain_per_year, rel=1e-6)
+    assert len(sizes) < 15
+
+
+@pytest.mark.parametrize("genotyped", [True, False])
+def test_many_groups_of_sibs_in_one_mean_tell_as_much_as_apart(monkeypatch, genotyped):
+    groups = {
+        f"of_{daughters}": {"size": size, "progeny": daughters, "renewed": 0.2, "genotyped": genotyped}
+        for daughters, size in ((2, 20_000), (10, 8000), (50, 3000), (200, 2000))
+    }
+    scheme = DAIRY | {"reference": DAIRY["reference"] | groups}
+    pooled = breedopt.evaluate(scheme)
+    monkeypatch.setattr(single_step, "_MOST_APART", 99)
+    apart = breedopt.evaluate(scheme)
+    assert len(pooled.paths["sires"].stages[0].index_weights) < len(apart.paths["sires"].stages[0].index_weights)
+    assert pooled.gain_per_year == pytest.approx(apart.gain_per_year, rel=2e-3)
