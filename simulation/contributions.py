@@ -1,7 +1,7 @@
 """Optimal contributions in whole matings: the most merit at a stated rise of the mean kinship (Meuwissen 1997)."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from .timetable import Timetable
 
 _SHORTLIST = 4
 """So many candidates are looked at for each mating: the best, and the best of each family."""
+_AGE_ROUNDS = 2
 _MOST_MATINGS = 1500
 """A path with more dams is chosen by truncation, and sires share their matings out in so many lots at most."""
 
@@ -27,6 +28,7 @@ class Contributions:
         self._generation = timetable.generation
         self._allowed = 0.0
         """Minus the log of the share of its diversity that the pool must keep."""
+        self._on_leads = 0.5
 
     def _sires_in(self, name: str) -> list[float]:
         """The litters of each set of matings in which this path's parents may have several."""
@@ -91,11 +93,26 @@ class Contributions:
             # The ages' shares change from cohort to cohort, and the pool's kinship goes with the square of their sum.
             kinship *= (shares.sum() + sum(one.share for one in places)) ** 2
         if places:
-            chosen = optimal_contributions(places, (animals, shares), kinship, self._population.pedigree)
-            for one, rows in zip(open_choices, chosen, strict=True):
+            for one, rows in zip(open_choices, self._at_mean_age(places, (animals, shares), kinship), strict=True):
                 one.rows = rows
         if len(choices) == len(programme.paths) and self._timetable.overlapping and ramp == 1:
             self._generation += (self._mean_age(choices) - generation) / 4
+
+    def _at_mean_age(self, places: Sequence["Places"], settled: tuple[Indexes, Array], kinship: float) -> list[Indexes]:
+        """Offspring of older parents lag unseen, and are less related. Leads get the weight that favours neither."""
+        leads = [lead - lead.mean() for lead in (self._population.leads(one.animals) for one in places)]
+        for _ in range(_AGE_ROUNDS if (uneven := any(lead.std() > 1e-9 for lead in leads)) else 1):
+            weighted = [
+                replace(one, merit=one.merit + self._on_leads * lead) for one, lead in zip(places, leads, strict=True)
+            ]
+            chosen = optimal_contributions(weighted, settled, kinship, self._population.pedigree)
+            if uneven:  # Newton's step, halved, as the weight is carried from cohort to cohort
+                parts = [
+                    one.share * np.array([lead[rows].mean(), 2 * lead.var() / (one.merit.std() + lead.std())])
+                    for one, lead, rows in zip(places, leads, chosen, strict=True)
+                ]
+                self._on_leads -= np.divide(*np.sum(parts, axis=0)) / 2
+        return chosen
 
     def _mean_age(self, choices: Mapping[str, list[Choice]]) -> float:
         """Of the parents, in cohorts."""

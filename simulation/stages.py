@@ -10,6 +10,7 @@ import numpy as np
 
 from ..numerics.arrays import Array, Indexes
 from .births import Population
+from .blueprint import Step
 from .draws import whole
 from .evidence import Entry, Evidence
 from .herds import Sheet
@@ -24,6 +25,8 @@ class Selector:
         self._population, self._timetable, self._cohorts = population, timetable, cohorts
         self._blueprint, self._paths = population.blueprint, population.blueprint.programme.paths
         self.evidence, self._indexer = Evidence(population, timetable), Indexer(population)
+        self._with_leads: dict[Step, Array] = {}
+        """Over the cohorts so far: the sums of products of the candidates' leads with their index, and with themselves."""
 
     def through_stages(self, cohort: int) -> dict[str, list[Choice]]:
         """Paths go side by side, so that each has what the others have recorded so far."""
@@ -124,6 +127,11 @@ class Selector:
         order = np.lexsort((population.random.random(len(merit)), -merit, barred))
         return Choice(animals[order], merit[order], count, means[order], ages[order])
 
+    def _shown(self, step: Step, leads: Array, merit: Array) -> Array:
+        """The part of the leads that an index sees. A new evaluation has missed some of what the old ones gained."""
+        sums = self._with_leads[step] = self._with_leads.get(step, 0) + np.array([leads @ merit, leads @ leads])
+        return np.asarray(leads * sums[0] / (sums[1] + 1e-12 * merit @ merit + 1e-300))
+
     def _merits(
         self, name: str, cohort: int, entries: list[Entry], now: float, *, at_use: bool = False
     ) -> list[tuple[Array, Array]]:
@@ -137,8 +145,7 @@ class Selector:
             leads = population.leads(sheet.animals)
             as_parent, as_clone = self._indexer.merit(step, sheet, evaluation, seen)
             if leads.any():
-                steered = population.genetics.values[sheet.animals] @ self._blueprint.steering
-                shown = leads * (1 if step.evaluated else min(as_parent.var() / (steered.var() + 1e-300), 1))
+                shown = self._shown(step, leads - leads.mean(), as_parent)
                 as_parent, as_clone = as_parent - shown, as_clone - shown
             merits.append((as_parent, as_clone))
             if cohort >= 0:
