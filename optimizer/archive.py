@@ -21,6 +21,8 @@ class Archive:
         """NaN where a design makes no sense."""
         self.layouts = np.empty(0)
         """NaN for a design beyond the ranges, which may be looked at and never chosen."""
+        self.places = self.levels
+        """Where the designs lie, for the distances between them."""
         self._rows: dict[bytes, int] = {}
 
     @property
@@ -29,11 +31,11 @@ class Archive:
 
     def rows(self, levels: Array) -> Indexes:
         """-1 for designs that are not yet evaluated."""
-        return np.array([self._rows.get(row.tobytes(), -1) for row in levels + 0.0], dtype=np.intp)  # -0 + 0 is 0
+        return np.array([self._rows.get(key, -1) for key in _keys(levels)], dtype=np.intp)
 
     def missing(self, levels: Array) -> Array:
-        fresh = {row.tobytes(): row for row in levels[self.rows(levels) < 0] + 0.0}
-        return np.array([*fresh.values()]).reshape(len(fresh), levels.shape[1])
+        fresh = {key: at for at, key in enumerate(_keys(levels)) if key not in self._rows}
+        return levels[list(fresh.values())] + 0.0
 
     def add(self, levels: Array) -> Indexes:
         """The rows of these designs; new ones are evaluated, in one batch."""
@@ -51,10 +53,11 @@ class Archive:
         with np.errstate(all="ignore"):
             figures = self.figures_of(levels, results)
         sensible = np.isfinite(np.hstack([results, figures])).all(axis=1, keepdims=True)
-        self._rows |= {row.tobytes(): at for at, row in enumerate(levels, len(self.levels))}
-        self.levels = np.vstack([self.levels, levels])
-        self.results = np.vstack([self.results, np.where(sensible, results, np.nan)])
-        self.figures = np.vstack([self.figures, np.where(sensible, figures, np.nan)])
+        self._rows |= {key: at for at, key in enumerate(_keys(levels), len(self.levels))}
+        self.levels = _extended(self.levels, levels)
+        self.places = _extended(self.places, self.space.places(levels))
+        self.results = _extended(self.results, np.where(sensible, results, np.nan))
+        self.figures = _extended(self.figures, np.where(sensible, figures, np.nan))
         layouts = np.where((levels > self.space.top).any(axis=1), np.nan, self.space.layouts(levels))
         self.layouts = np.concatenate([self.layouts, layouts])
 
@@ -62,6 +65,21 @@ class Archive:
         """A typical size of each figure: its bound if it has one, or else its median so far."""
         bounds = np.abs(self.figures_of.bounds)
         return np.where(np.isfinite(bounds) & (bounds > 1e-100), bounds, typical(self.figures))
+
+
+def _keys(levels: Array) -> list[bytes]:
+    content, size = (levels + 0.0).tobytes(), 8 * levels.shape[1]  # -0 + 0 is 0
+    return [content[at * size : (at + 1) * size] for at in range(len(levels))]
+
+
+def _extended(rows: Array, more: Array) -> Array:
+    """The rows are the first of an array with room to spare, so that a long search seldom copies them."""
+    room, count = rows.base, len(rows) + len(more)
+    if room is None or len(room) < count:
+        room = np.empty((2 * count, rows.shape[1]))
+        room[: len(rows)] = rows
+    room[len(rows) : count] = more
+    return room[:count]
 
 
 def typical(values: Array) -> Array:

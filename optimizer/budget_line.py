@@ -1,5 +1,7 @@
 """Moving proposals onto the budget line. Costs are users' expressions, so the line is found numerically."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ..numerics.arrays import Array
@@ -38,3 +40,35 @@ def on_budget_line(space: Space, levels: Array, **other: Array) -> Array:
         within = np.all([cost(space, scaled(middle), spent) <= cap for spent, cap in caps.items()], axis=0)
         low, high = np.where(within, middle, low), np.where(within, high, middle)
     return scaled(low)
+
+
+def costs_along(space: Space, design: Array, levels: Mapping[int, Array], spent: str = "cost") -> dict[int, Array]:
+    """By axis, the design's cost with that axis alone at each of these levels. One call serves them all."""
+    ends = np.cumsum([0, *map(len, levels.values())])
+    designs = np.tile(design[:, None], ends[-1])
+    for (axis, some), start in zip(levels.items(), ends, strict=False):
+        designs[axis, start : start + len(some)] = some
+    return dict(zip(levels, np.split(cost(space, designs.T, spent), ends[1:-1]), strict=True)) if levels else {}
+
+
+def dearer_designs(space: Space, start: Array, amount: float, spent: str) -> dict[int, Array]:
+    """By axis, the design with as much more as the amount buys, or else its least step. Free axes are left out."""
+    noticed, now, reached = 1e-9 * amount, cost(space, start[None], spent), dict[int, float]()
+
+    def extra(steps: Mapping[int, Array]) -> dict[int, Array]:
+        costs = costs_along(space, start, {axis: start[axis] + some for axis, some in steps.items()}, spent)
+        return {axis: np.nan_to_num(some - now) for axis, some in costs.items()}
+
+    rungs = np.rint(np.geomspace(1, 4 * (space.top + space.offset), 200)).T
+    upward = {axis: np.unique(rungs[axis]) for axis in range(space.ordered)}
+    finer, most = dict[int, Array](), dict[int, float]()
+    # Less may cost more, as with a shorter cycle.
+    for ladders in (upward, {axis: -steps[steps <= start[axis]] for axis, steps in upward.items()}):
+        for axis, costs in extra({axis: steps for axis, steps in ladders.items() if axis not in reached}).items():
+            if (costs > noticed).any():
+                reached[axis] = ladders[axis][-1]
+                most[axis] = max(amount, costs[(costs > noticed).argmax()]) + noticed
+                if over := (costs > most[axis]).argmax():
+                    finer[axis] = np.rint(np.linspace(ladders[axis][over - 1], ladders[axis][over], 300))
+    reached |= {axis: finer[axis][(costs > most[axis]).argmax() - 1] for axis, costs in extra(finer).items()}
+    return {axis: start + reached[axis] * np.eye(len(start))[axis] for axis in sorted(reached)}

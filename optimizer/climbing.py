@@ -7,15 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, Indexes
 from .archive import Archive
-from .goals import INFEASIBLE, Goal
-from .local_models import Modeller
+from .goals import INFEASIBLE, Goal, ranked
+from .local_models import Modeller, smallest
 from .neighbours import BANDS, Effort, Neighbourhoods, Pool
 
 _QUICK, _THOROUGH = Effort(draws=64, kept=18, shakes=0, passes=3), Effort(draws=400, kept=60, shakes=3, passes=7)
 _MOST_ROUNDS, _MOST_TRIES = 120, 3
 CLOSE = 0.01
+_CONTENDERS = 400
 _MOST_CENTRES = 48
 """At a time, which bounds the memory."""
 
@@ -54,6 +55,9 @@ class _Ascent:
     rank: float = np.inf
     unit: float = 1
     """The size of the best merit."""
+    contenders: Indexes = field(default_factory=lambda: np.arange(0))
+    sifted: int = 0
+    """Of the archive's first so many rows only the contenders are looked at again."""
 
     @property
     def least(self) -> float:
@@ -62,30 +66,37 @@ class _Ascent:
 
     def centres(self, archive: Archive) -> list[tuple[int, bool]]:
         """The designs to search around next, each with whether to do so thoroughly."""
-        goal, ranks = self.goal, self.goal.ranks(archive)
-        if ranks.min() > self.rank:  # a bound was tightened
-            self.expanded, self.tries = {}, Counter()
-        self.best, self.rank = int(ranks.argmin()), ranks.min()
+        goal, count = self.goal, len(archive.levels)
+        seen = np.concatenate([self.contenders, np.arange(self.sifted, count)])
+        merits, breaches = goal.merits(archive, seen), goal.breaches(archive, seen)
+        ranks = ranked(merits, breaches.sum(axis=0))
+        if ranks.min() > self.rank + 1e-13 * abs(self.rank):  # a bound was tightened
+            self.expanded, self.tries, self.rank = {}, Counter(), np.inf
+            self.contenders, self.sifted = seen[:0], 0
+            return self.centres(archive)
+        self.best, self.rank = int(seen[ranks.argmin()]), ranks.min()
         if not goal.enough < self.rank < np.inf:
+            self.contenders, self.sifted = seen[[ranks.argmin()]], count
             return []
         self.unit = unit = abs(archive.figures[self.best]) @ goal.weights + abs(goal.pull).sum()
         standings = ranks
         if self.worths is not None and self.rank < INFEASIBLE:
             # A design just past a limit is a good place to search from, if it is worth more than its breach.
-            breaches = goal.breaches(archive)
-            standings = goal.merits(archive) + breaches @ (1.2 * self.worths) + unit * np.square(breaches).sum(axis=1)
-        order = np.argsort(standings)[:400]
+            standings = merits + (1.2 * self.worths) @ breaches + unit * np.square(breaches).sum(axis=0)
+        order = smallest(standings, _CONTENDERS)
+        if standings is not ranks:
+            self.contenders, self.sifted = np.union1d(seen[order], self.best), count
         order = order[np.isfinite(standings[order])]
-        leaders = order[np.sort(np.unique(archive.layouts[order], return_index=True)[1])][: goal.width]
-        rows = list(dict.fromkeys([self.best, *leaders.tolist()]))
-        rising = []
-        for row in rows:
-            key = (archive.layouts[row], ranks[row] < INFEASIBLE)
+        leaders = order[np.sort(np.unique(archive.layouts[seen[order]], return_index=True)[1])][: goal.width]
+        found = {int(seen[at]): (ranks[at], standings[at]) for at in (ranks.argmin(), *leaders)}
+        rows, rising = list(found), []
+        for row, (rank, standing) in found.items():
+            key = (archive.layouts[row], rank < INFEASIBLE)
             # A layout that creeps up far behind the leader will not catch it.
-            rise = self.expanded.get(key, np.inf) - standings[row]
-            risen = not self.tries[row] and rise > max(self.least, min(standings[row] - self.rank, unit) / 10)
+            rise = self.expanded.get(key, np.inf) - standing
+            risen = not self.tries[row] and rise > max(self.least, min(standing - self.rank, unit) / 10)
             if risen or (row in self.unsettled and self.tries[row] < _MOST_TRIES):
-                self.expanded[key] = standings[row]
+                self.expanded[key] = standing
                 rising.append(row)
         self.tries.update(rising)
         self.unsettled.clear()
@@ -95,7 +106,7 @@ class _Ascent:
             self.polished, rising = self.rank, rows
         # Only layouts that are about as good as the best can overtake it by their rounding.
         ready = self.close or rising is rows
-        return [(row, ready and standings[row] < self.rank + CLOSE * unit) for row in rising]
+        return [(row, ready and found[row][1] < self.rank + CLOSE * unit) for row in rising]
 
 
 class Climber:

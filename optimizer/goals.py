@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, Indexes
 from .archive import Archive
 from .figures import COST, OBJECTIVE, SECOND
 
@@ -14,6 +14,9 @@ INFEASIBLE = 1e150
 """Ranks from here up belong to designs that break a bound."""
 
 _TIE = 1e-8
+
+Rows = Indexes | slice
+_ALL = slice(None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,21 +65,24 @@ class Goal:
             goal = goal.confined(axis, level, level)
         return goal
 
-    def merits(self, archive: Archive) -> Array:
+    def merits(self, archive: Archive, rows: Rows = _ALL) -> Array:
         """NaN for designs that make no sense, or that lie outside its levels."""
-        merits: Array = archive.figures @ self.weights + 0 * archive.layouts
+        merits: Array = archive.figures[rows] @ self.weights + 0 * archive.layouts[rows]
         for axis in np.flatnonzero(self.pull):
-            merits += self.pull[axis] * np.log(archive.levels[:, axis] + archive.space.offset[axis])
+            merits += self.pull[axis] * archive.places[rows, axis]
         for axis in np.flatnonzero(self.highest - self.lowest < archive.space.top):
-            levels = archive.levels[:, axis]
+            levels = archive.levels[rows, axis]
             merits[(levels < self.lowest[axis]) | (levels > self.highest[axis])] = np.nan
         return merits
 
-    def breaches(self, archive: Archive) -> Array:
-        return np.maximum(archive.figures - self.bounds, 0) / self.scales
+    def breaches(self, archive: Archive, rows: Rows = _ALL) -> Array:
+        """(figures, designs)"""
+        excess = np.subtract(archive.figures[rows].T, self.bounds[:, None], order="C")
+        breaches: Array = np.maximum(excess, 0) / self.scales[:, None]
+        return breaches
 
     def ranks(self, archive: Archive) -> Array:
-        return ranked(self.merits(archive), np.maximum(archive.figures - self.bounds, 0) @ (1 / self.scales))
+        return ranked(self.merits(archive), self.breaches(archive).sum(axis=0))
 
     def leader(self, archive: Archive) -> int:
         """The row of the best design, or if none keeps every bound, of the nearest."""
@@ -84,7 +90,8 @@ class Goal:
 
     def best(self, archive: Archive) -> int | None:
         """The row of the best design that keeps every bound."""
-        return self.leader(archive) if self.ranks(archive).min() < INFEASIBLE else None
+        ranks = self.ranks(archive)
+        return int(ranks.argmin()) if ranks.min() < INFEASIBLE else None
 
 
 def ranked(merits: Array, breach: Array) -> Array:

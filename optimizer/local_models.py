@@ -48,8 +48,12 @@ class LocalModels:
         return np.concatenate([levels, rest.repeat(levels.shape[1], axis=1)], axis=2) if rest.size else levels
 
     def figures(self, levels: Array, shifts: Array) -> Array:
+        return self.figures_after(levels, _change(shifts, self.slopes, self.curvatures))
+
+    def figures_after(self, levels: Array, change: Array) -> Array:
+        """Given the models' change from the centres to these designs, as (centres, designs, results)."""
         count, designs, _ = levels.shape
-        results = np.sinh(self.base[:, None] + _change(shifts, self.slopes, self.curvatures)) * self.scale
+        results = np.sinh(self.base[:, None] + change) * self.scale
         flat = self.whole(levels).reshape(count * designs, -1)
         return self.figures_of(flat, results.reshape(count * designs, -1)).reshape(count, designs, -1)
 
@@ -61,21 +65,18 @@ class Modeller:
         self._archive, space = archive, archive.space
         # Results are modelled through asinh, which is a logarithm for those that stay well away from 0.
         self._scale = 0.2 * typical(archive.results)
-        self._surveyed = self._crossed = self._probes = np.empty((0, len(space.top)))
+        self._surveyed = self._crossed = self._nothing = np.empty((0, len(space.top)))
+        self._probes, self._probed = [self._nothing], np.arange(0)
+        """Designs of surveys: those that were asked for since the last fit, and the rows of the earlier ones."""
         shape = (1, len(self._scale), space.ordered)
         flat = np.zeros(shape), np.zeros((*shape, space.ordered))
         self._leaders = LocalModels(archive.figures_of, archive.levels[:1], np.zeros(shape[:2]), *flat, self._scale)
 
-    def _places(self, levels: Array) -> Array:
-        """Designs with other options are far away."""
-        space = self._archive.space
-        return np.where(np.arange(len(space.top)) < space.ordered, np.log(levels + space.offset), 100 * levels)
-
     def survey(self, centre: Array, radius: float, *, leading: bool) -> Array:
         """Designs that show the slopes at a centre, unless a survey within the radius has shown them."""
-        space, place = self._archive.space, self._places(centre)
+        space, place = self._archive.space, self._archive.space.places(centre)
         if np.abs(self._surveyed - place).max(axis=1).min(initial=np.inf) <= radius:
-            return self._probes[:0]
+            return self._nothing
         step = np.maximum(np.rint(np.minimum(_SPACING[leading] * (centre + space.offset), space.top / 4)), 1)
         above, below = (centre + step <= space.top), (centre - step >= 0)
         unit = np.diag(step)[: space.ordered]
@@ -86,13 +87,17 @@ class Modeller:
                 self._crossed = np.vstack([self._crossed, place])
                 moves.append(np.add(*first[np.array(np.triu_indices(space.ordered, 1))]))
         probes = space.inside(np.vstack([centre, centre + np.vstack(moves)]))
-        self._surveyed, self._probes = np.vstack([self._surveyed, place]), np.vstack([self._probes, probes])
+        self._surveyed = np.vstack([self._surveyed, place])
+        self._probes.append(probes)
         return probes
 
     def fit(self, rows: Indexes, leading: Indexes) -> LocalModels:
         """Models around rows of the archive. They start from the curvature of the nearest leading one."""
         archive, size = self._archive, self._archive.space.ordered
-        probed = np.isin(np.arange(len(archive.levels)), archive.rows(self._probes))
+        found = archive.rows(probes := np.vstack(self._probes))
+        self._probes, self._probed = [probes[found < 0]], np.concatenate([self._probed, found[found >= 0]])
+        probed = np.zeros(len(archive.levels), dtype=bool)
+        probed[self._probed] = True
         if len(leading):
             self._leaders = self._updated(leading, probed, size * (size + 7) // 2)
         return self._updated(rows, probed, 3 * size + 3)
@@ -100,19 +105,20 @@ class Modeller:
     def _updated(self, rows: Indexes, probed: Mask, count: int) -> LocalModels:
         """The posterior mean of each centre's Taylor series, given the designs nearest to it."""
         archive, size, known = self._archive, self._archive.space.ordered, self._leaders
-        places, values = self._places(archive.levels), np.arcsinh(archive.results / self._scale)
-        moved = places[rows, None] - self._places(known.centres)
+        places, base = archive.places, np.arcsinh(archive.results[rows] / self._scale)
+        moved = places[rows, None] - archive.space.places(known.centres)
         lender = np.square(moved).sum(axis=2).argmin(axis=1)
         slopes, curvatures = known.slopes[lender], known.curvatures[lender]
         slopes = slopes + np.einsum("coab,cb->coa", curvatures, moved[np.arange(len(rows)), lender, :size].clip(-1, 1))
-        apart = np.square(places).sum(axis=1) - 2 * places[rows] @ places.T
-        apart[:, np.isnan(archive.figures[:, 0])] = np.inf
+        lengths = np.where(np.isnan(archive.figures[:, 0]), np.inf, np.einsum("da,da->d", places, places))
+        apart = (-2 * places[rows]) @ places.T + lengths
         groups = ((np.flatnonzero(probed), count), (np.flatnonzero(~probed), _BYSTANDERS))
-        near = np.hstack([group[apart[:, group].argsort(axis=1)[:, :most]] for group, most in groups])
+        near = np.hstack([group[smallest(apart.take(group, axis=1), most)] for group, most in groups])
         shifts = places[near] - places[rows, None]
         usable = ~(shifts[..., size:].any(axis=2) | np.isnan(archive.figures[near, 0]))[..., None]
         shifts = shifts[..., :size] * usable
-        missed = np.where(usable, values[near] - values[rows, None], 0) - _change(shifts, slopes, curvatures)
+        values = np.arcsinh(archive.results[near] / self._scale)
+        missed = np.where(usable, values - base[:, None], 0) - _change(shifts, slopes, curvatures)
         dots, squares, length = shifts @ shifts.mT, np.square(shifts), np.square(shifts).sum(axis=2)
         covariance = dots * (_SLOPE + dots * (_PRODUCT + dots * (_THIRD + dots * _FOURTH)))
         covariance += _SQUARE * squares @ squares.mT + diagonal_matrix(1e-12 + 1e-8 * length + 1e-4 * length**4)
@@ -120,7 +126,15 @@ class Modeller:
         products = (shifts.mT[:, None] * weights[:, :, None]) @ shifts[:, None]
         curvatures = curvatures + 2 * (_PRODUCT + _SQUARE * np.eye(size)) * products
         slopes = slopes + _SLOPE * weights @ shifts
-        return LocalModels(archive.figures_of, archive.levels[rows], values[rows], slopes, curvatures, self._scale)
+        return LocalModels(archive.figures_of, archive.levels[rows], base, slopes, curvatures, self._scale)
+
+
+def smallest(values: Array, count: int) -> Indexes:
+    """The positions of so many of the least along the last axis, in order."""
+    if values.shape[-1] <= 4 * count:
+        return values.argsort()[..., :count]
+    some = values.argpartition(count)[..., :count]
+    return np.take_along_axis(some, np.take_along_axis(values, some, -1).argsort(), -1)
 
 
 def _change(shifts: Array, slopes: Array, curvatures: Array) -> Array:

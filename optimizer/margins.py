@@ -1,12 +1,13 @@
 """What comes with an optimum: what holds it back, what more money would buy, and how much room it leaves."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..core.results import Result
 from ..numerics.arrays import Array
-from .budget_line import cost
+from .budget_line import cost, dearer_designs
 from .climbing import CLOSE, Plan, Round
 from .figures import OBJECTIVE, SECOND
 from .goals import INFEASIBLE, Goal
@@ -90,10 +91,12 @@ class Surroundings:
         more = {column: goal.bounded(column, goal.bounds[column] + amount) for column in figures.budgets}
         self.richer = {column: replace(one, width=3, thorough=True) for column, one in more.items()}
         self.paid = next(iter(run.scheme.budgets.values()), ["cost"])[0]
-        start, axes = archive.levels[self.best], range(run.space.ordered)
-        moves = {axis: _dearer(run.space, start, axis, amount, self.paid) for axis in axes}
-        self.dearer = {axis: design for axis, design in moves.items() if design is not None}
-        self.each = spent_on_each(run.space, next(iter(more.values())), start) if more else {}
+        self._space, self._start, self._amount = run.space, archive.levels[self.best], amount
+        self.each = spent_on_each(run.space, next(iter(more.values())), self._start) if more else {}
+
+    @cached_property
+    def dearer(self) -> dict[int, Array]:
+        return dearer_designs(self._space, self._start, self._amount, self.paid)
 
 
 def explore(run: Run, goal: Goal, within: float, amount: float) -> Plan:
@@ -203,6 +206,7 @@ def _marginals(run: Run, best: int, dearer: dict[int, Array], column: int, amoun
     archive, figures, space = run.archive, run.figures, run.space
     rows = archive.add(np.array([*dearer.values()]).reshape(len(dearer), len(space.top)))
     limits = [at for at in figures.limits if at not in figures.budgets[:1]]
+    costs = cost(space, archive.levels[[best, *rows]], paid)
     marginals = [
         Marginal(
             space.names[axis],
@@ -212,31 +216,9 @@ def _marginals(run: Run, best: int, dearer: dict[int, Array], column: int, amoun
             bool(design[axis] > space.top[axis]),
             [figures.columns[at].text for at in limits if row[at] > figures.bounds[at]],
         )
-        for (axis, design), row in zip(dearer.items(), archive.figures[rows], strict=True)
-        if (extra := np.diff(cost(space, np.array([archive.levels[best], design]), paid)).item()) > 0
-        and not np.isnan(row[0])
+        for (axis, design), row, extra in zip(
+            dearer.items(), archive.figures[rows], (costs[1:] - costs[0]).tolist(), strict=True
+        )
+        if extra > 0 and not np.isnan(row[0])
     ]
     return sorted(marginals, key=lambda one: -one.gain)
-
-
-def _dearer(space: Space, start: Array, axis: int, amount: float, paid: str) -> Array | None:
-    """The design with as much more of one parameter as the amount buys, or else its least step; None if it is free."""
-    unit, noticed = np.eye(len(start))[axis], 1e-9 * amount
-
-    def extra(steps: Array) -> Array:
-        costs = cost(space, start + np.append(0, steps)[:, None] * unit, paid)
-        more: Array = np.nan_to_num(costs[1:] - costs[0])
-        return more
-
-    ladder = np.unique(np.rint(np.geomspace(1, 4 * (space.top[axis] + space.offset[axis]), 200)))
-    for steps in (ladder, -ladder[ladder <= start[axis]]):  # less may cost more, as with a shorter cycle
-        if not ((costs := extra(steps)) > noticed).any():
-            continue
-        most = max(amount, costs[(costs > noticed).argmax()]) + noticed
-        if (costs > most).any():
-            over = (costs > most).argmax()
-            steps = np.rint(np.linspace(steps[over - 1], steps[over], 300))
-            steps = steps[: (extra(steps) > most).argmax()]
-        dearer: Array = start + steps[-1] * unit
-        return dearer
-    return None

@@ -38,32 +38,57 @@ class Smoothed:
         return np.arcsinh(self.values / self.knees) - np.arcsinh(bounds / self.knees)
 
 
-@cache
-def _cloud(size: int) -> tuple[Array, Array, Array]:
-    """Shifts around a centre, and the regressions that turn the figures there into slopes and curvatures."""
-    half = np.random.default_rng(0).uniform(-1.7, 1.7, (20 + size * (size + 1), size)) * _STRETCH
-    shifts, (rows, columns) = np.vstack([np.zeros(size), half, -half]), np.triu_indices(size)
-    terms = np.column_stack([np.ones(len(shifts)), shifts, shifts[:, rows] * shifts[:, columns]])
-    regression, upper = np.linalg.solve(terms.T @ terms, terms.T), np.zeros((size, size, len(shifts)))
-    upper[rows, columns] = regression[1 + size :]
-    return shifts, regression[1 : 1 + size].T, (upper + upper.swapaxes(0, 1)).reshape(size * size, -1).T
+class _Cloud:
+    """Shifts around a centre: none, some, and their opposites. A pair's difference shows slopes, its sum curvature."""
+
+    def __init__(self, size: int) -> None:
+        self._half = half = np.random.default_rng(0).uniform(-1.7, 1.7, (20 + size * (size + 1), size)) * _STRETCH
+        self.ratios = np.exp(np.vstack([np.zeros(size), half, -half]))
+        self._upper = rows, columns = np.triu_indices(size)
+        self._terms = half[:, rows] * half[:, columns] * np.where(rows == columns, 0.5, 1)
+        self._to_slopes = half @ np.linalg.inv(2 * half.T @ half)
+        centred = self._terms - 2 * self._terms.sum(axis=0) / len(self.ratios)
+        at_centre = centred[:1] - self._terms[:1]
+        self._to_terms = np.vstack([at_centre, centred]) @ np.linalg.inv(
+            2 * centred.T @ centred + at_centre.T @ at_centre
+        )
+
+    def change(self, slopes: Array, curvatures: Array) -> Array:
+        """(centres, shifts, results) of quadratics."""
+        odd, even = _times(slopes, self._half.T), _times(curvatures[..., *self._upper], self._terms.T)
+        return np.concatenate([0 * odd[..., :1], even + odd, even - odd], axis=2).mT
+
+    def fitted(self, values: Array) -> tuple[Array, Array]:
+        """Slopes and curvatures by least squares, from values as (centres, figures, shifts)."""
+        centre, there, opposite = np.split(values, [1, 1 + len(self._half)], axis=2)
+        slopes, (rows, columns) = _times(there - opposite, self._to_slopes), self._upper
+        curvatures = np.empty((*slopes.shape, slopes.shape[2]))
+        terms = _times(np.concatenate([centre, there + opposite], axis=2), self._to_terms)
+        curvatures[..., rows, columns] = curvatures[..., columns, rows] = terms
+        return slopes, curvatures
+
+
+_cloud = cache(_Cloud)
+
+
+def _times(stack: Array, matrix: Array) -> Array:
+    """As one product, which passes over the matrix once."""
+    product: Array = stack.reshape(-1, len(matrix)) @ matrix
+    return product.reshape(*stack.shape[:-1], -1)
 
 
 def smoothed(models: LocalModels) -> Smoothed:
     """A regression over a stretch around each centre, which evens out the steps in prices."""
     space = models.figures_of.space
-    size, offset = space.ordered, space.offset[: space.ordered]
-    shifts, to_slopes, to_curvatures = _cloud(size)
-    levels = (models.centres[:, None, :size] + offset) * np.exp(shifts) - offset
-    figures = models.figures(levels, np.broadcast_to(shifts, levels.shape))
+    cloud, offset = _cloud(space.ordered), space.offset[: space.ordered]
+    levels = (models.centres[:, None, : space.ordered] + offset) * cloud.ratios - offset
+    figures = models.figures_after(levels, cloud.change(models.slopes, models.curvatures))
     values = figures[:, 0]
     figures = np.where(np.isfinite(figures), figures, values[:, None])
     low, high = figures.min(axis=1), figures.max(axis=1)
     clear_of_zero = (low * high > 0) & (high - low < 20 * np.minimum(abs(low), abs(high)))
     knees = np.where(clear_of_zero, 0.01 * abs(values), np.where(high > low, 3 * (high - low), 1))
-    scaled = np.arcsinh(figures / knees[:, None]).mT
-    slopes = scaled @ to_slopes
-    curvatures = (scaled @ to_curvatures).reshape(*slopes.shape, size)
+    slopes, curvatures = cloud.fitted(np.arcsinh(figures / knees[:, None]).mT)
     roots, vectors = np.linalg.eigh(curvatures)
     return Smoothed(values, knees, slopes, curvatures, (vectors * np.maximum(roots, 0)[..., None, :]) @ vectors.mT)
 
@@ -85,36 +110,35 @@ def best_step(figures: Smoothed, weights: Array, pull: Array, excess: Array, low
     """Minimise `weights` x figures + `pull` x shifts with no excess left, by a primal-dual interior-point method."""
     count, columns, size = figures.slopes.shape
     bounded = np.isfinite(excess)
-    excess = np.where(bounded, excess, -10)
-    flat = figures.convex.reshape(count, columns, -1)
     # A pull leads far from the centre, where a concave part would promise too much.
     curvatures = np.where((pull != 0).sum(axis=1).reshape(-1, 1, 1, 1), figures.convex, figures.curvatures)
-    shifts = np.zeros((count, size))
+    flat, curvatures = figures.convex.reshape(count, columns, -1), curvatures.reshape(count, -1, size)
+    # The constraints are the figures' bounds, then the upper and the lower ends of the shifts.
     jacobian = np.concatenate(
         [figures.slopes, np.tile(np.vstack([np.eye(size), -np.eye(size)]), (count, 1, 1))], axis=1
     )
-    slack = np.maximum(np.hstack([-excess, highest, -lowest]), 0.1)
+    at_centre = np.hstack([np.where(bounded, excess, -10), -highest, lowest])
+    softness, counted = _SOFTNESS * (np.arange(columns + 2 * size) < columns), 1.0 * bounded
+    shifts, slack = np.zeros((count, size, 1)), np.maximum(-at_centre, 0.1)
     dual = 0.02 / slack
     for _ in range(_ITERATIONS):
-        bent = (curvatures @ shifts[:, None, :, None])[..., 0]
+        bent = (curvatures @ shifts).reshape(count, columns, size)
         slopes = figures.slopes + bent
-        jacobian[:, :columns] = slopes * bounded[..., None]
-        change = ((figures.slopes + bent / 2) @ shifts[..., None])[..., 0]
-        residual = np.hstack([excess + change * bounded, shifts - highest, lowest - shifts]) + slack
-        residual[:, :columns] -= _SOFTNESS * dual[:, :columns]
-        curvature = ((weights + dual[:, :columns] * bounded)[:, None] @ flat).reshape(count, size, size)
-        gap = dual * slack
-        aim = np.maximum(0.15 * gap.mean(axis=1, keepdims=True), 1e-11)
-        stiffness = slack.copy()
-        stiffness[:, :columns] += _SOFTNESS * dual[:, :columns]
-        push, weight = (aim - gap + dual * residual) / stiffness, dual / stiffness
+        np.multiply(slopes, counted[..., None], out=jacobian[:, :columns])
+        residual = at_centre + (jacobian @ shifts)[..., 0] + slack - (give := softness * dual)
+        residual[:, :columns] -= (bent @ shifts)[..., 0] * counted / 2
+        curvature = ((weights + dual[:, :columns] * counted)[:, None] @ flat).reshape(count, size, size)
+        gap, stiffness = dual * slack, slack + give
+        short = np.maximum(gap.sum(axis=1, keepdims=True) * (0.15 / gap.shape[1]), 1e-11) - gap
+        push, weight = (short + dual * residual) / stiffness, dual / stiffness
         gradient = (weights[:, None] @ slopes + (dual + push)[:, None] @ jacobian)[:, 0] + pull
         system = curvature + (jacobian.mT * weight[:, None]) @ jacobian
-        system += (1e-6 + 1e-13 * system.max(axis=(1, 2), keepdims=True)) * np.eye(size)
-        move = -np.linalg.solve(system, gradient[..., None])
+        diagonal = system.reshape(count, -1)[:, :: size + 1]
+        diagonal += 1e-6 + 1e-13 * diagonal.max(axis=1, keepdims=True)
+        move = np.linalg.solve(system, -gradient[..., None])
         dual_move = push + weight * (jacobian @ move)[..., 0]
-        slack_move = (aim - gap - slack * dual_move) / dual
-        length = 1 / np.maximum(np.maximum(-slack_move / slack, -dual_move / dual).max(axis=1, keepdims=True) / 0.98, 1)
-        shifts, slack, dual = shifts + length * move[..., 0], slack + length * slack_move, dual + length * dual_move
+        slack_move = (short - slack * dual_move) / dual
+        length = -0.98 / np.minimum(slack_move / slack, dual_move / dual).min(axis=1, keepdims=True, initial=-0.98)
+        shifts, slack, dual = shifts + length[..., None] * move, slack + length * slack_move, dual + length * dual_move
     pressure = dual[:, columns : columns + size] + dual[:, columns + size :]
-    return Step(np.clip(shifts, lowest, highest), dual[:, :columns] * bounded, pressure, slopes, curvature)
+    return Step(np.clip(shifts[..., 0], lowest, highest), dual[:, :columns] * bounded, pressure, slopes, curvature)

@@ -89,6 +89,10 @@ class Space:
         values |= {name: draws[levels[:, -1].astype(int)].ravel() for name, draws in self.worlds.items()}
         return self.scheme.designs(values, len(levels) * self.draws)
 
+    def places(self, levels: Array) -> Array:
+        """Sizes lie on a scale of logarithms. Designs with other options are far away."""
+        return np.where(np.arange(len(self.top)) < self.ordered, np.log(levels + self.offset), 100 * levels)
+
     def layouts(self, levels: Array) -> Array:
         """A label for a design's hill: its options, its small counts, and the activities left at their least."""
         coarse = (levels + self.offset <= _COARSE) | (levels == 0) | (np.arange(len(self.top)) >= self.ordered)
