@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from ..core.errors import Problem
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, Indexes
+from ..response.economics.costs import named_costs
 from ..schemes.designs import Designs
 from ..schemes.numbers import Number
 from ..schemes.parameters import underlying
@@ -16,6 +17,7 @@ from ..schemes.scheme import Scheme
 
 _MOST_LEVELS = 1e12
 _COARSE = 12
+_MANY_OPTIONAL = 4
 MOST_SEARCHED = 40
 
 
@@ -53,6 +55,28 @@ class Space:
         self.offset = np.maximum(np.where(self.lowest < 0, self.top, self.lowest / self.step), 1)
         from_zero = np.where(self.step < 1, self.top / 1000, np.minimum(self.top / 1000, 50))
         self.offset = np.where(self.lowest == 0, np.maximum(from_zero, 1), self.offset)
+        optional = np.flatnonzero(self.lowest[: self.ordered] == 0)
+        if len(optional) >= _MANY_OPTIONAL and scheme.budgets:
+            self.offset[optional] = np.maximum(self.offset[optional], self._fair_shares(optional))
+
+    def _fair_shares(self, axes: Indexes) -> Array:
+        """The levels of each axis that an equal part of the budget buys, up to half its range.
+
+        One of many activities that may be left out adds about in proportion to its size. On a scale of logarithms from
+        1 that is a steep exponential, which no quadratic follows, and the search would creep.
+        """
+        spent, amount = next(iter(self.scheme.budgets.values()))
+        rungs = np.append(0, np.geomspace(1e-4, 0.5, 40))
+        levels = np.eye(len(self.top))[axes, None] * np.rint(rungs[:, None] * self.top)
+        designs = self.scheme.designs(
+            dict(zip(self.names, self.values(np.vstack([*levels])).T, strict=False)), len(axes) * len(rungs)
+        )
+        with np.errstate(all="ignore"):
+            costs = named_costs(self.scheme, designs, [spent])[spent].reshape(len(axes), -1)
+            extra = costs - costs[:, :1]
+            bought = (extra > 0) & (extra <= self.scheme.designs()(amount) / self.ordered)
+        shares: Array = (levels.sum(axis=2) * bought).max(axis=1)
+        return shares
 
     def values(self, levels: Array) -> Array:
         values: Array = self.lowest + levels * self.step
