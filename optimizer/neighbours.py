@@ -27,7 +27,7 @@ class Effort:
     kept: int
     """So many of the draws are fitted to the limits."""
     shakes: int
-    """Further generations, bred from the best so far."""
+    """The most further generations, bred from the best so far. They end with the first that brings no rise."""
     passes: int
 
 
@@ -60,14 +60,14 @@ class Neighbourhoods:
     ) -> None:
         space, rows = models.figures_of.space, np.arange(len(goals)).repeat(BANDS)
         self.models, self._random = models.take(rows), random
-        self._smoothed = figures = smoothed(models).take(rows)
+        figures = smoothed(models).take(rows)
         self._weights, self._pull, self._bounds, self._scales = (
             np.array([getattr(goal, key) for goal in goals])[rows] for key in ("weights", "pull", "bounds", "scales")
         )
         self._reach, self._warmth, caution = (
             np.tile(band, len(goals))[:, None] for band in (_REACH, _WARMTH, _CAUTION)
         )
-        self._caution = (caution + wariness[rows, None]) * figures.units * models.figures_of.genetic
+        self._caution = ((caution + wariness[rows, None]) * figures.units * models.figures_of.genetic).T[..., None]
         self._offset, centres = space.offset[: space.ordered], self.models.centres[:, : space.ordered]
         self._sizes = centres + self._offset
         floor, ceiling = (
@@ -80,6 +80,12 @@ class Neighbourhoods:
         ends = (np.log((end + self._offset) / self._sizes) for end in (self._lowest, self._highest))
         self._step: Step = best_step(figures, weights, pull, figures.excess(self._bounds), *ends)
         self._downhill = -((weights[:, None] @ self._step.slopes)[:, 0] + pull)
+        self._least = self._unit[:, 0] * np.array([goal.tolerance for goal in goals])[rows]
+        self._bounded = np.flatnonzero(np.isfinite(self._bounds).any(axis=0)).tolist() or [0]
+        self._limits, self._units = (part.T[self._bounded, :, None] for part in (self._bounds, figures.units))
+        self._slopes = self._step.slopes.swapaxes(0, 1)[self._bounded].reshape(len(self._bounded), -1)
+        self._severity = 1 / self._scales.T[self._bounded, :, None]
+        self._pulled = (np.log(self._sizes) * self._pull).sum(axis=1, keepdims=True)
         self._prices = np.minimum(self._step.multipliers, 1e3) * self._unit / figures.units
 
     @property
@@ -98,7 +104,10 @@ class Neighbourhoods:
         pool = drawn + self._fitted(drawn.least(promise, effort.kept), effort.passes)
         for _ in range(effort.shakes):
             best = pool.least(pool.ranks, effort.kept // 3)
-            pool = pool + self._fitted(self._judged(self._shaken(best.levels, effort.kept)), effort.passes)
+            bred = self._fitted(self._judged(self._shaken(best.levels, effort.kept)), effort.passes)
+            pool = pool + bred
+            if not (bred.ranks.min(axis=1) < best.ranks[:, 0] - self._least).any():
+                break
         if effort.shakes:
             pool = pool + self._judged(self._nudged(self.models.centres[:, : len(self._offset)]))
             pool = pool + self._judged(self._nudged(pool.least(pool.ranks, 1).levels[:, 0]))
@@ -114,14 +123,12 @@ class Neighbourhoods:
 
     def _judged(self, levels: Array) -> Pool:
         shifts = self.models.shifts(levels)
-        distance = np.sqrt(np.einsum("cda,cda->cd", shifts, shifts))[..., None]
+        distance = np.sqrt(np.einsum("cda,cda->cd", shifts, shifts))
         figures = self.models.figures(levels, shifts)
-        merits = (figures @ self._weights[..., None] + (shifts + np.log(self._sizes)[:, None]) @ self._pull[..., None])[
-            ..., 0
-        ]
-        figures = figures + self._caution[:, None] * distance
-        breach = (np.maximum(figures - self._bounds[:, None], 0) @ (1 / self._scales)[..., None])[..., 0]
-        return Pool(levels, figures, merits, ranked(merits, breach))
+        merits = (figures @ self._weights[..., None] + shifts @ self._pull[..., None])[..., 0] + self._pulled
+        figures = np.add(figures.transpose(2, 0, 1), self._caution * distance, order="C")
+        breach = (np.maximum(figures[self._bounded] - self._limits, 0) * self._severity).sum(axis=0)
+        return Pool(levels, figures.transpose(1, 2, 0), merits, ranked(merits, breach))
 
     def _draws(self, count: int) -> Array:
         step, random, rows = self._step, self._random, np.arange(len(self._sizes))[:, None]
@@ -171,7 +178,8 @@ class Neighbourhoods:
             now = levels[rows, columns, axes]
             newton, direction = self._to_limit(pool, axes, now + self._offset[axes])
             change = direction * np.where(bisecting, np.ceil(stride / 2**turn), newton)
-            levels[rows, columns, axes] = np.clip(now + change, self._lowest[rows, axes], self._highest[rows, axes])
+            moved = np.maximum(now + change, self._lowest[rows, axes])
+            levels[rows, columns, axes] = np.minimum(moved, self._highest[rows, axes])
             pool = self._judged(levels)
             better: Mask = pool.ranks < best.ranks
             pairs = zip(vars(pool).values(), vars(best).values(), strict=True)
@@ -188,12 +196,14 @@ class Neighbourhoods:
     def _to_limit(self, pool: Pool, axes: Indexes, sizes: Array) -> tuple[Array, Array]:
         """How many levels, and which way: back inside the bound that is broken most, or on to the nearest one."""
         rows = np.arange(len(axes))[:, None]
-        excess = (pool.figures - self._bounds[:, None]) / self._smoothed.units[:, None]
-        slopes = self._step.slopes.mT[rows, axes] / sizes[..., None]
-        worst = (rows, np.arange(axes.shape[1]), excess.argmax(axis=2))
-        broken = excess[worst] > 0
-        direction = np.where(broken, -np.sign(slopes[worst]), np.sign(self._downhill[rows, axes]))
-        rising = slopes * direction[..., None]
-        room = np.where(rising > 0, -excess / rising, np.inf).min(axis=2)
-        levels = np.where(broken, np.ceil(excess[worst] / abs(slopes[worst])), np.floor(room + 0.2))
-        return np.nan_to_num(np.minimum(levels, np.ceil(sizes / 2))), direction
+        # The figures go first, as numpy is slow to reduce along a short last axis.
+        excess = (pool.figures.transpose(2, 0, 1)[self._bounded] - self._limits) / self._units
+        slopes = self._slopes.take(axes + rows * self._sizes.shape[1], axis=1)
+        worst = excess.max(axis=0)
+        steepness = np.where(excess == worst, slopes, -np.inf).max(axis=0)
+        broken = worst > 0
+        direction = np.sign(np.where(broken, -steepness, self._downhill[rows, axes]))
+        rising = slopes * direction
+        room = np.where(rising > 0, excess / rising, -np.inf).max(axis=0)
+        levels = np.where(broken, np.ceil(sizes * worst / abs(steepness)), np.floor(0.2 - sizes * room))
+        return np.where(np.isnan(levels), 0, np.minimum(levels, np.ceil(sizes / 2))), direction

@@ -12,7 +12,7 @@ from ..numerics.arrays import Array, Indexes
 from ..response.economics.costs import named_costs
 from ..schemes.designs import Designs
 from ..schemes.numbers import Number
-from ..schemes.parameters import underlying
+from ..schemes.parameters import sources, underlying
 from ..schemes.scheme import Scheme
 
 _MOST_LEVELS = 1e12
@@ -109,9 +109,29 @@ class Space:
 
     def designs(self, levels: Array) -> Designs:
         """A row for each design and draw."""
-        values = dict(zip(self.names, self.values(levels).T.repeat(self.draws, axis=1), strict=False))
+        columns = self.values(np.asfortranarray(levels)).T
+        values = dict(zip(self.names, columns.repeat(self.draws, axis=1) if self.worlds else columns, strict=False))
         values |= {name: draws[levels[:, -1].astype(int)].ravel() for name, draws in self.worlds.items()}
-        return self.scheme.designs(values, len(levels) * self.draws)
+        return self.scheme.designs(self._fixed | values, len(levels) * self.draws).knowing(self._constants)
+
+    @cached_property
+    def _fixed(self) -> dict[str, Array]:
+        """The parameters that all its designs share."""
+        today = self.scheme.designs().parameters
+        return {name: value for name, value in today.items() if not self._moves(frozenset([name]))}
+
+    @cached_property
+    def _constants(self) -> Designs:
+        """Has worked out the numbers that all its designs share."""
+        today = self.scheme.designs()
+        for scheme in (self.scheme, *self.scheme.members.values()):
+            for _, number in scheme.all_numbers:
+                if not self._moves(number.names):
+                    today(number)
+        return today
+
+    def _moves(self, names: frozenset[str]) -> bool:
+        return bool(names) and not sources(names, self.scheme.parameters).isdisjoint([*self.names, *self.worlds])
 
     def places(self, levels: Array) -> Array:
         """Sizes lie on a scale of logarithms. Designs with other options are far away."""

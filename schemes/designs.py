@@ -19,6 +19,11 @@ class Designs:
             self._known[id(number)] = (number, number.evaluate(self.parameters))
         return self._known[id(number)][1]
 
+    def knowing(self, other: "Designs") -> "Designs":
+        """These designs, with the numbers that others have worked out and that are the same here."""
+        self._known = dict(other._known)
+        return self
+
     def optional(self, number: Expression | None) -> Array | None:
         return None if number is None else self(number)
 
