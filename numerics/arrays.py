@@ -15,25 +15,58 @@ def columns(values: Sequence[Array]) -> Array:
     """One value per design each, side by side on a new last axis."""
     if len(values) == 1:
         return values[0][..., None].astype(np.float64, copy=False)
-    table = np.empty((*np.broadcast_shapes(*(value.shape for value in values)), len(values)))
+    shapes = {value.shape for value in values}
+    table = np.empty((*(shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)), len(values)))
     for position, value in enumerate(values):
         table[..., position] = value
     return table
 
 
+def side_by_side(stacks: Sequence[Array]) -> Array:
+    """On a new second axis."""
+    table = np.empty((max(map(len, stacks)), len(stacks), *stacks[0].shape[1:]))
+    for position, stack in enumerate(stacks):
+        table[:, position] = stack
+    return table
+
+
 def paired(first: Array, second: Array) -> Array:
-    """Two stacks side by side on a new second axis."""
-    pair = np.empty((max(len(first), len(second)), 2, *first.shape[1:]))
-    pair[:, 0], pair[:, 1] = first, second
-    return pair
+    return side_by_side((first, second))
+
+
+def for_each(stack: Array, designs: int) -> Array:
+    """With a row for each design, also if they share one."""
+    return stack if len(stack) == designs else stack.repeat(designs, axis=0)
 
 
 def end_to_end(stacks: Sequence[Array], designs: int) -> Array:
     """One stack's designs after another's. One matrix that they all share stays one."""
     first = stacks[0]
-    if len(stacks) == 1 or (len(first) == 1 and all(one is first for one in stacks)):
-        return first
-    return np.concatenate([one if len(one) == designs else one.repeat(designs, axis=0) for one in stacks])
+    for one in stacks[1:]:
+        if one is not first or len(one) > 1:
+            return np.concatenate(stacks if designs == 1 else [for_each(one, designs) for one in stacks])
+    return first
+
+
+def total(values: Array) -> Array:
+    """The sum over the last axis. Where that is short, numpy's own is up to ten times slower."""
+    return values[..., 0] if values.shape[-1] == 1 else np.vecdot(values, _ones(values.shape[-1]))
+
+
+def largest(values: Array) -> Array:
+    """The maximum over the last axis, likewise."""
+    if (values.shape[-1] > 3 and values.size < 500) or values.shape[-1] > 30:
+        most: Array = values.max(axis=-1)
+        return most
+    most = values[..., 0]
+    for column in range(1, values.shape[-1]):
+        most = np.maximum(most, values[..., column])
+    return most
+
+
+@cache
+def _ones(size: int) -> Array:
+    return np.ones(size)
 
 
 def between(values: Array, least: Array | float, most: Array | float) -> Array:
@@ -55,8 +88,9 @@ def each(value: Array) -> Array:
 
 def weighted(weights: Array, stacks: Array) -> Array:
     """The sum of (designs, n, ...) stacks over their second axis, by (designs, n) weights."""
-    total = weights[:, None, :] @ stacks.reshape(*stacks.shape[:2], -1)
-    return total.reshape(len(total), *stacks.shape[2:])
+    shape = stacks.shape
+    summed = weights[:, None, :] @ stacks.reshape(shape[0], shape[1], -1)
+    return summed.reshape(len(summed), *shape[2:])
 
 
 def product(left: Array, right: Array) -> Array:
@@ -69,7 +103,7 @@ def outer(left: Array, right: Array | None = None) -> Array:
 
 
 def among(matrix: Array, positions: Indexes) -> Array:
-    return matrix[:, positions[:, None], positions]
+    return matrix.take(positions, axis=1).take(positions, axis=2)
 
 
 def diagonal(matrix: Array) -> Array:
@@ -116,11 +150,31 @@ def symmetric_power(covariance: Array, power: float) -> Array:
 
 def solve_covariance(covariance: Array, right: Array) -> Array:
     """Solve with a covariance matrix that may be singular, as when two records say the same or one says nothing."""
+    size = covariance.shape[-1]
+    if size == 1:
+        return right / (covariance + (1e-10 * np.abs(covariance) + 1e-18))
     steadied = covariance.copy()
-    variances = (
-        steadied.reshape(*steadied.shape[:-2], -1)[..., :: steadied.shape[-1] + 1] if steadied.size else steadied
-    )
+    variances = steadied.reshape(-1, size * size)[:, :: size + 1] if steadied.size else steadied
     variances += 1e-10 * np.abs(variances) + 1e-18
-    if steadied.shape[-1] == 1:
-        return right / steadied
     return np.linalg.solve(steadied, right).astype(np.float64, copy=False)
+
+
+def solve_small(matrix: Array, right: Array) -> tuple[Array, Array]:
+    """The solution and the determinant, for matrices so near the identity that they need no pivoting.
+
+    Eliminating across the whole stack at once is several times quicker than LAPACK is on each.
+    """
+    size = matrix.shape[-1]
+    if size == 1:
+        return right / matrix, matrix[..., 0, 0]
+    stack = np.broadcast(matrix[..., 0, 0], right[..., 0, 0]).shape
+    rows = np.empty((size, size + right.shape[-1], *stack))
+    both = rows.transpose(*range(2, rows.ndim), 0, 1)
+    both[..., :size], both[..., size:] = matrix, right
+    volume = rows[0, 0]
+    for step in range(size):
+        pivot, later = rows[step, step], rows[:, step + 1 :]
+        row = later[step] / pivot
+        later -= rows[:, step, None] * row
+        later[step], volume = row, volume * pivot if step else volume
+    return np.ascontiguousarray(both[..., size:]), volume

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from .arrays import Array, solve_covariance
+from .arrays import Array, each, largest, solve_covariance
 from .notes import listening, pass_on, refuse
 
 Outcome = TypeVar("Outcome")
@@ -38,30 +38,31 @@ def fixed_point(step: Callable[[Array], tuple[Array, Outcome]], start: Array, *,
     memory = min(_MEMORY, image.shape[1])
     image_changes = np.zeros((count, memory, image.shape[1]))
     residual_changes = np.zeros_like(image_changes)
-    error = np.abs(residual).max(axis=1)
+    error = largest(np.abs(residual))
     state = image
     for turn in range(_MOST_ROUNDS):
         tolerance = max(tolerance, _ROUNDING * (turn >= _PATIENCE))
-        if not (error > tolerance).any():
+        if not np.count_nonzero(error > tolerance):
             break
+        if turn:
+            changes, scale = residual_changes[:, :turn], each((error + tolerance) ** -2)
+            mixture = solve_covariance(changes @ changes.mT * scale, changes @ residual[..., None] * scale)
+            leap = image - (mixture.mT @ image_changes[:, :turn])[:, 0]
+            state = np.where((error <= tolerance)[:, None], state, leap)
         with listening() as heard:
             mapped, outcome = step(state.reshape(shape))
         next_image = mapped.reshape(count, -1)
         next_residual = next_image - state
-        next_error = np.abs(next_residual).max(axis=1)
+        next_error = largest(np.abs(next_residual))
         image_changes[:, turn % memory] = next_image - image
         residual_changes[:, turn % memory] = next_residual - residual
         # A leap that made things worse is dropped, and that design goes on by a plain step from where it was.
-        worse = ~(next_error <= 2 * error + tolerance) & (state != image).any(axis=1)
-        if worse.any():
+        if np.count_nonzero(worse := ~(next_error <= 2.0 * error + tolerance)):
+            worse &= (state != image).any(axis=1)
             image_changes[worse] = residual_changes[worse] = 0
             next_image = np.where(worse[:, None], image, next_image)
             next_residual[worse], next_error[worse] = residual[worse], np.maximum(error[worse], 2 * tolerance)
         image, residual, error = next_image, next_residual, next_error
-        changes = residual_changes / (error[:, None, None] + tolerance)
-        mixture = solve_covariance(changes @ changes.mT, changes @ (residual / (error[:, None] + tolerance))[..., None])
-        settled = error <= tolerance
-        state = np.where(settled[:, None], state, image - (mixture.mT @ image_changes)[:, 0])
     refuse(~(error <= tolerance), UNSETTLED)
     pass_on(heard)
     return outcome

@@ -49,8 +49,8 @@ def refuse(designs: Mask | bool, message: str, place: Place = ()) -> None:
 
 
 def _tell(designs: Mask | bool, message: str, place: Place, *, refuses: bool) -> None:
-    flags = np.atleast_1d(designs)
-    if flags.any():
+    if np.count_nonzero(designs):
+        flags = np.atleast_1d(designs)
         pass_on([Note(np.asarray(flags.reshape(len(flags), -1).any(axis=1)), message, place, refuses)])
 
 

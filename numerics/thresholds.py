@@ -22,26 +22,24 @@ def solve_threshold(
     The share is log-concave, so Newton's method on its logarithm converges from above without overshooting.
     Where the integral's own error keeps it from resting, the range that is left is halved.
     """
-    selects = kept < entering * (1 - 1e-10)
-    highest = -ndtri(np.minimum(kept, 1 - 1e-12))
-    lowest = ndtri(np.maximum(entering - kept, 1e-18))
-    thresholds: Array = np.where(selects, between(guess, lowest, highest), KEEPS_ALL)
-    rows = np.flatnonzero(selects)
-    for turn in range(_NEWTON_STEPS + 50):
-        if not len(rows):
-            break
-        share, fall = passing(thresholds[rows], rows)
+    thresholds, rows = np.full(len(kept), KEEPS_ALL), (kept < entering * (1 - 1e-10)).nonzero()[0]
+    if len(rows) < len(kept):
+        kept, entering, guess = kept[rows], entering[rows], guess[rows]
+    lowest, highest = ndtri(np.maximum(entering - kept, 1e-18)), -ndtri(np.minimum(kept, 1 - 1e-12))
+    before = between(guess, lowest, highest)
+    for turn in range(_NEWTON_STEPS + 50 if len(rows) else 0):
+        share, fall = passing(before, rows)
         share = np.maximum(share, 1e-200)
-        miss = np.log(share / kept[rows])
-        before = thresholds[rows]
-        lowest[rows], highest[rows] = (
-            np.where(miss > 0, before, lowest[rows]),
-            np.where(miss > 0, highest[rows], before),
-        )
-        newton = between(before + miss * share / np.maximum(fall, 1e-200), lowest[rows], highest[rows])
-        thresholds[rows] = newton if turn < _NEWTON_STEPS else (lowest[rows] + highest[rows]) / 2
-        moved = np.abs(thresholds[rows] - before) > (1e-4 if turn < _NEWTON_STEPS else 1e-10)
-        rows = rows[moved & (np.abs(miss) > 1e-11) | (np.abs(miss) > 1e-4)]
+        miss = np.log(share / kept)
+        too_low, by_newton = miss > 0.0, turn < _NEWTON_STEPS
+        lowest, highest = np.where(too_low, before, lowest), np.where(too_low, highest, before)
+        newton = between(before + miss * share / np.maximum(fall, 1e-200), lowest, highest)
+        thresholds[rows] = after = newton if by_newton else (lowest + highest) / 2
+        moved = np.abs(after - before) > (1e-4 if by_newton else 1e-10)
+        going = (np.abs(miss) > np.where(moved, 1e-11, 1e-4)).nonzero()[0]
+        if not len(going):
+            return thresholds
+        rows, kept, before, lowest, highest = rows[going], kept[going], after[going], lowest[going], highest[going]
     if len(rows):
-        refuse(np.isin(np.arange(len(kept)), rows), UNSETTLED)
+        refuse(np.isin(np.arange(len(thresholds)), rows), UNSETTLED)
     return thresholds

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...numerics.arrays import Array, between, diagonal, each, paired
+from ...numerics.arrays import Array, between, diagonal, each, for_each, paired, product, total, weighted
 from ...numerics.fixed_point import fixed_point
 from ...numerics.notes import listening, pass_on
 from ...schemes.programme import Programme
@@ -15,7 +15,7 @@ from ..information.inheritance import Inheritance
 from ..information.sib_covariances import SibCovariances
 from ..selection.criteria import Candidates
 from ..selection.desired import DesiredGains
-from ..selection.families import mated_pairs, same_parent
+from ..selection.families import Kinship, mated_pairs, same_parent
 from ..selection.multiplied import SisterLines
 from ..selection.optimal import OptimalContributions
 from ..selection.paths import PathSelection
@@ -70,6 +70,7 @@ class Population:
         self.heritable, self.programme, self.blup = heritable, programme, uses_pedigree(heritable)
         self.turnover = {name: Turnover(heritable, path) for name, path in programme.paths.items()}
         self.kept = {name: path.usual_parents for name, path in programme.paths.items()}
+        self._others = {name: 1 - 1 / kept[:, None] for name, kept in self.kept.items()}
         every = cohorts(heritable, programme, cohort)
         self.cohorts = {name: [cohort for cohort in every if cohort.path == name] for name in self.kept}
         self.desired = DesiredGains(heritable, programme) if programme.desired_gains else None
@@ -135,20 +136,19 @@ class Population:
     def generation(self, state: State, before: Generation | None) -> Generation:
         goal = state.get(("goal", None), self.desired.start if self.desired else self.heritable.goal)
         nested = self.programme.cumulative
-        trend = (state.get(("gain", None), np.zeros(1)) * goal).sum(axis=1)
+        trend = np.vecdot(state["gain", None], goal) if ("gain", None) in state else np.zeros(1)
         sibs = [
             SibCovariances(StageIndexes(cohort.evidence, self._parentage(view, state), goal, nested=nested))
             for view, cohort in enumerate(self._views)
         ]
-        candidates = {}
+        candidates, handed_down = {}, {}
         for name, ages in self.cohorts.items():
             parents, pairs = ages[0].evidence.parents, self._counted_pairs[name]
             if ("concentration", parents[0]) in state:
                 pairs = self.sib_pairs(name, state["concentration", parents[0]][:, 0])
-            skew, penalty = (
-                paired(*(state[key, parent] for parent in parents)) if (key, parents[0]) in state else None
-                for key in ("skew", "penalty")
-            )
+            if parents not in handed_down:
+                handed_down[parents] = _of_parents(state, "skew", parents), _of_parents(state, "penalty", parents)
+            skew, penalty = handed_down[parents]
             candidates[name] = [Candidates(one, sibs[self._view_of[one]], pairs, skew, penalty) for one in ages]
         selected = self._rule(candidates, trend, before.paths if before else None)
         if self._cumulants is not None:
@@ -178,7 +178,7 @@ class Population:
         indexes, pairs = selection.indexes, selection.candidates.pairs
         if pairs is None or not self.programme.mating_of(selection.cohort.path).intercrossed:
             return indexes.accuracy
-        links, goal = selection.candidates.criteria.centred(pairs, indexes.genetic).links, indexes.goal
+        links, goal = selection.candidates.criteria.centred(Kinship(pairs), indexes.genetic).links, indexes.goal
         variance = goal.mT @ selection.candidates.genetic @ goal
         accuracy: Array = np.clip((goal.mT @ links / np.sqrt(np.maximum(variance, 1e-12)))[:, 0], 0, 1)
         return accuracy
@@ -251,23 +251,27 @@ class Population:
         """Parents who are sibs share part of their error, and BLUP finds it from all their offspring."""
         path, (sires, dams) = generation.paths[name], offspring.evidence.parents
         # Its selected sibs of either sex, counted in sires' worth of offspring, and only those of its own age.
+        same, others = path.same_parents, self._others[name]
         related = [
-            np.sqrt(path.same_parents * generation.paths[one].same_parents)
-            * (1 - (one == name) / self.kept[name][:, None])
+            same * others if one == name else np.sqrt(same * generation.paths[one].same_parents)
             for one in (sires, dams)
         ]
-        sibs = (related[0] + related[1]) * ((path.shares**2).sum(axis=1) * self.kept[sires])[:, None]
-        revealed = each(sibs) * (offspring.regressions[-1].sire_information[:, None] @ path.shared_errors)
+        sibs = (related[0] + related[1]) * (path.concentration * self.kept[sires])[:, None]
+        revealed = each(sibs) * product(offspring.regressions[-1].sire_information[:, None], path.shared_errors)
         # The trace, unless a shared error that is a hair below 0 in some direction cancels part of it.
-        size = np.maximum(diagonal(revealed).sum(axis=-1), np.sqrt(np.abs((revealed * revealed.mT).sum(axis=(-2, -1)))))
-        learnt: Array = (path.shared_errors @ revealed / each(1 + size)).sum(axis=1)
-        return learnt
+        squares = (revealed * revealed.mT).reshape(len(revealed), 2, -1)
+        size = np.maximum(total(diagonal(revealed)), np.sqrt(np.abs(total(squares))))
+        return weighted(1.0 / (1.0 + size), product(path.shared_errors, revealed))
+
+
+def _of_parents(state: State, part: str, parents: tuple[str, str]) -> Array | None:
+    return paired(state[part, parents[0]], state[part, parents[1]]) if (part, parents[0]) in state else None
 
 
 def packed(state: State) -> Array:
     """(designs, all its numbers)"""
     count, parts = max(map(len, state.values())), [part.reshape(len(part), -1) for part in state.values()]
-    return np.concatenate([part if len(part) == count else part.repeat(count, axis=0) for part in parts], axis=1)
+    return np.concatenate([for_each(part, count) for part in parts], axis=1)
 
 
 def unpacked(table: Array, like: State) -> State:

@@ -11,7 +11,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy.special import ndtri
 
-from ...numerics.arrays import Array, between, columns, identity, outer
+from ...numerics.arrays import Array, between, columns, identity, outer, side_by_side
 from ...numerics.notes import note, refuse
 from ...numerics.thresholds import KEEPS_ALL
 from ..dynamics.generations import Generation, Population
@@ -86,6 +86,8 @@ def _offspring(flow: Contributions, mating: str) -> _Offspring:
     size = 1 + max(one.with_indexes.shape[1] for one in selections)
 
     def stacked(parts: list[Array], stage_axes: int = 0) -> Array:
+        if not stage_axes:
+            return side_by_side(parts)
         shape = (*parts[0].shape[1 : parts[0].ndim - stage_axes], *[size] * stage_axes)
         table = np.zeros((max(map(len, parts)), len(parts), *shape))
         for number, part in enumerate(parts):
@@ -95,8 +97,8 @@ def _offspring(flow: Contributions, mating: str) -> _Offspring:
     return _Offspring(
         mating,
         columns(shares),
-        stacked([one.truncation[0] for one in selections], 1) + identity(size)[-1],
-        stacked([one.truncation[1] for one in selections], 2),
+        stacked([one.intensities for one in selections], 1) + identity(size)[-1],
+        stacked([one.shrinkage for one in selections], 2),
         stacked([one.selection.criteria.through_family(one.selection.sibs.causes[0]) for one in selections], 1),
         stacked([one.selection.criteria.through_family(one.selection.sibs.causes[1]) for one in selections], 1),
         stacked([one.criteria.shared for one in chosen], 2),
@@ -135,7 +137,7 @@ def _family_spread(flow: Contributions, one: Contributors) -> Array:
 
 
 def _along_skew(one: Contributors) -> Array:
-    parents, (intensities, shrinkage) = one.selection.candidates.parents_skew, one.truncation
+    parents, intensities, shrinkage = one.selection.candidates.parents_skew, one.intensities, one.shrinkage
     if parents is None:
         return np.zeros((1, 2, 2))
     loadings = one.selection.skew_loadings
@@ -217,7 +219,8 @@ def _reused(flow: Contributions, name: str, other_name: str) -> Array:
     if name != other_name:
         nested = named[name].same_candidates_as == other_name or named[other_name].same_candidates_as == name
         return nested / np.maximum(kept[name], kept[other_name])
-    ages = flow.contributors[name]
+    if len(ages := flow.contributors[name]) == 1:
+        return np.zeros(1)
     concentration = columns([age.share for age in ages]) ** 2 / flow.generation.paths[name].shares
     # A parent of both genes counts by the square of its contribution, which favours the best.
     cuts = columns([-ndtri(age.selection.truncation.shares[:, -1]) - 2 * age.with_indexes[:, -1] for age in ages])

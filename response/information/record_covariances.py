@@ -3,13 +3,13 @@
 Every record holds half of the candidate's sire; a progeny mean is doubled to make it so.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ...numerics.arrays import Array, Indexes, among, columns, each, outer, solve_covariance
+from ...numerics.arrays import Array, Indexes, among, between, columns, each, outer, paired, solve_covariance
 from ...schemes.programme import Genotyping, Phenotype, ProgenyMean, Relation, TrialMean
 from .environments import interaction_covariance
 from .inheritance import Inheritance
@@ -40,6 +40,7 @@ class CovarianceStructure:
         self.values: Indexes = np.array([record.value for record in records], dtype=np.intp)
         self.own = self._flags(lambda record: record.group.relation is Relation.SELF)
         self.of_dam = self.own + self._flags(lambda record: record.group.relation is Relation.FULL_SIBS)
+        self.quarter_of_dam, self.not_of_dam = self.of_dam[:, None] / 4, 1 - self.of_dam[:, None]
         half_sibs = self._flags(lambda record: record.group.relation is Relation.HALF_SIBS)
         crossbred = 1 - self.of_dam - half_sibs
         self.has_sibs, self.has_half_sibs = not self.own.all(), not self.of_dam.all()
@@ -121,8 +122,8 @@ class CovarianceStructure:
         for rows, animals, dams in self._progeny_groups():
             blocks.append((rows, progeny_errors(variances, self.values[rows], animals, dams)))
 
-        def among_rows(chosen: Iterable[int]) -> Array:
-            return np.isin(range(len(records)), list(chosen)).astype(float)
+        def among_rows(chosen: Container[int]) -> Array:
+            return np.array([float(row in chosen) for row in range(len(records))])
 
         # An animal's own records and its plots have its litter in common.
         mixed = sum(
@@ -221,7 +222,7 @@ class CovarianceStructure:
         Where full sibs have a record that the candidate has too, the candidate is in that sib's mean, as often
         as the mean has room for its fellow candidates.
         """
-        alike = self._same(lambda record: record.kind)
+        alike = self._alike
         first_own = self.own * ((np.tril(alike, -1) @ self.own) == 0)
         counterparts = alike * outer(first_own, self.of_dam - self.own)
         sibs = np.maximum((counterparts * self._animals[:, None, :]).sum(axis=-1, keepdims=True), 1)
@@ -235,8 +236,7 @@ class CovarianceStructure:
         Each of the two has the other's litter among its half sibs, as often as the mean has room for the sire's other
         litters, and they share the remaining ones. The second is what to add for the animals' individual parts.
         """
-        alike, others = self._same(lambda record: record.kind), 1 - self.of_dam
-        pooled = (alike * others * self._animals[:, None, :]).sum(axis=-1)
+        alike, others, pooled = self._alike, 1 - self.of_dam, self._half_sibs_alike
         counterparts, other_dams = alike * outer(others, self.of_dam), self._other_dams[:, None]
         swapped = 2 * counterparts * (self._animals / np.maximum(pooled, FEWEST))[..., None]
         litters = np.maximum(np.maximum(self._dams, other_dams), 1)
@@ -245,17 +245,47 @@ class CovarianceStructure:
         shared = others * (1 - counterparts.any(axis=-1) / litters)
         return swapped * has_dam + shared[..., None] * np.eye(len(others)), swapped * (has_animal - has_dam)
 
-    @cached_property
-    def in_means(self) -> tuple[Array, Array, Array]:
+    def in_means(self, base: Array) -> tuple[Array, Array]:
         """How a fellow candidate enters the means of sibs.
 
-        By record, the multiple of a half sib's dam and of its Mendelian term; then, as a matrix on the candidate's own
-        records, that of a full sib's Mendelian term. A mean with room for only some of them has each that often.
+        That is the multiple of a half sib's dam, (designs, records, 1); and the records' covariances with a half sib's
+        Mendelian term, and what a full sib's adds, (designs, 2, values, records).
         """
-        alike, others = self._same(lambda record: record.kind), 1 - self.of_dam
-        pooled = np.maximum((alike * others * self._animals[:, None, :]).sum(axis=-1), 1)
+        return self._in_base_means if base is self.base else self._in_means(base)
+
+    @cached_property
+    def _in_base_means(self) -> tuple[Array, Array]:
+        return self._in_means(self.base)
+
+    def _in_means(self, base: Array) -> tuple[Array, Array]:
+        (of_dam, per_half_sib, per_full_sib), mendelian = self._room_in_means, 0.5 * base.take(self.values, axis=1)
+        half_sibs = per_half_sib[..., None] * mendelian
+        return of_dam[..., None], paired(half_sibs.mT, (per_full_sib @ mendelian - half_sibs).mT)
+
+    @cached_property
+    def _room_in_means(self) -> tuple[Array, Array, Array]:
+        """By record, the multiple of a half sib's dam and of its Mendelian term; then, as a matrix on the candidate's
+        own records, that of a full sib's Mendelian term. A mean with room for only some of them has each that often.
+        """
+        alike, others = self._alike, 1 - self.of_dam
+        pooled = np.maximum(self._half_sibs_alike, 1)
         pooled = np.maximum(pooled, ((self.litter_mates + 1) * self._other_dams)[:, None])
         of_dam = (
             others * (alike @ self.of_dam > 0) / np.maximum(np.maximum(self._dams, self._other_dams[:, None]), 1) / 4
         )
         return of_dam, others * (alike @ self.own > 0) / pooled, (np.diag(self.own) - self.within_litter).mT
+
+    @cached_property
+    def _alike(self) -> Array:
+        return self._same(lambda record: record.kind)
+
+    @cached_property
+    def _half_sibs_alike(self) -> Array:
+        """(designs, records): the half sibs that have the same measurement."""
+        animals: Array = (self._animals * (1 - self.of_dam)) @ self._alike
+        return animals
+
+    @cached_property
+    def without_litter_mates(self) -> Array | None:
+        """(designs, 1): how far the litters are of one; None if no design's are."""
+        return between(1 - self.litter_mates, 0, 1)[:, None] if (self.litter_mates < 1).any() else None

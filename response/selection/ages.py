@@ -8,7 +8,7 @@ from scipy.special import ndtr, ndtri
 
 from ...numerics.arrays import Array, columns
 from ...numerics.fixed_point import UNSETTLED
-from ...numerics.normal import Orthant, density
+from ...numerics.normal import density, pair_probability
 from ...numerics.notes import refuse
 from .finite import Cuts
 
@@ -72,10 +72,11 @@ def lifetime_reuse(thresholds: Array, spreads: Array, alive: Array, shares: Arra
 
     All are (designs, ages): the cuts, the indexes' SD, the candidates, and the shares of those squares.
     """
-    total = np.zeros(1)
-    for pair in combinations(range(shares.shape[1]), 2):
-        cuts, spread, count = thresholds[:, pair].T, spreads[:, pair], alive[:, pair]
-        both = Orthant(dict(enumerate(cuts)), {(0, 1): spread.min(axis=1) / spread.max(axis=1) * (1 - 1e-10)})
-        twice = np.minimum(both.probability() / np.sqrt(ndtr(-cuts).prod(axis=0) + 1e-300), 1)
-        total = total + 2 * twice * np.sqrt(count.min(axis=1) / count.max(axis=1) * shares[:, pair].prod(axis=1))
+    if shares.shape[1] == 1:
+        return np.zeros(1)
+    pairs = np.array(list(combinations(range(shares.shape[1]), 2))).T
+    cuts, spread, count, share = (one.T[pairs] for one in (thresholds, spreads, alive, shares))
+    both = pair_probability(cuts, spread.min(axis=0) / spread.max(axis=0) * (1 - 1e-10))
+    twice = np.minimum(both / np.sqrt(ndtr(-cuts).prod(axis=0) + 1e-300), 1)
+    total: Array = 2 * (twice * np.sqrt(count.min(axis=0) / count.max(axis=0) * share.prod(axis=0))).sum(axis=0)
     return total

@@ -123,9 +123,9 @@ def _among_survivors(
     # As many are eligible as would be if the cap had been put on the earlier criterion.
     places = np.minimum(cap.most / cap.size, 1 - 1e-12)
     alike = np.sqrt(before) * np.minimum(finite_intensity(cap.most, places) / intensity(places), 1 - 1e-9)
-    both = Orthant({0: -ndtri(entered), 1: -ndtri(places)}, {(0, 1): alike})
+    both = Orthant(-ndtri(columns([entered, places]).T), alike[None])
     share = np.where(cap.most < cap.size, between(both.probability() / entered, 1e-9, 1), 1)
-    elasticity = np.maximum(1 - both.at_threshold(0).probability() / share, 0)
+    elasticity = np.maximum(1 - both.at_threshold().probability() / share, 0)
     # Within a survivor's family, the cap is the second of two cuts.
     of_sibs = entered * both_pass(entered, (1 - before)[:, None])[:, 0]
     last = np.minimum(share, 1 - 1e-6)

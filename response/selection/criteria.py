@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ...numerics.arrays import Array, between, diagonal, identity, outer, weighted
+from ...numerics.arrays import Array, between, diagonal, each, identity, largest, outer, solve_small, weighted
 from ...numerics.notes import note
 from ...numerics.truncation import truncate
 from ..information.cohorts import Cohort
 from ..information.indexes import StageIndexes
 from ..information.sib_covariances import SIBS_BOUNDED, SibCovariances
-from .families import RELATIONS, solve_small
+from .families import RELATIONS, Kinship
 
 TIES = 1e-6
 """A variance that orders sibs whose indexes are equal, in that of the index."""
@@ -65,24 +65,25 @@ class Criteria:
             self.caps,
         )
 
-    def centred(self, pairs: Array, genetic: Array) -> "Ranking":
+    def centred(self, kinship: Kinship, genetic: Array) -> "Ranking":
         """Candidates compete within their cohort, so only their deviations from its mean count (Eq. 4.10)."""
-        same_parents = pairs @ RELATIONS
+        same_parents, unit = kinship.same_parents, identity(self.correlation.shape[-1])
         common, links = weighted(same_parents, self.shared), self.links - weighted(same_parents, self.shared_links)
         # One sire's offspring can seem to share all of a criterion, though it still tells about their values.
-        left, needed = 1 - diagonal(common), (links**2 / (np.abs(diagonal(genetic)) + 1e-9)[..., None]).max(axis=1)
+        left, needed = 1.0 - diagonal(common), largest((links * links).mT / (np.abs(diagonal(genetic)) + 1e-9)[:, None])
         note(needed > left + 1e-3, SIBS_BOUNDED, ("paths",))
         spread = np.sqrt(np.maximum(left, np.maximum(needed, 1e-9)))
         scale = outer(spread)
-        among_relatives = about_the_mean(self.shared, pairs) / scale[:, None]
+        among_relatives = kinship.about_the_mean(self.shared) / scale[:, None]
         # Three parents have no unrelated offspring, and the formula gives that relation a correlation below -1.
-        beyond = np.maximum(-diagonal(among_relatives).min(axis=-1), 1)
-        return Ranking(
-            np.where(identity(spread.shape[-1]), 1, between((self.correlation - common) / scale, -1, 1)),
-            links / spread[:, None],
-            among_relatives / beyond[..., None, None],
-            spread,
+        if np.count_nonzero(among_relatives < -1.0):
+            among_relatives = among_relatives / each(np.maximum(largest(-diagonal(among_relatives)), 1.0))
+        correlation = (
+            unit[None]
+            if len(unit) == 1
+            else np.where(unit, 1.0, between((self.correlation - common) / scale, -1.0, 1.0))
         )
+        return Ranking(correlation, links / spread[:, None], among_relatives, spread)
 
     def entrants(self, shares: Array, cut: int) -> "Entrants":
         """Those who pass the cuts before this one (Eq. 4.24)."""
@@ -101,17 +102,6 @@ class Criteria:
             unit - taken[..., 0],
             passed.intensities @ earlier,
         )
-
-
-def about_the_mean(levels: Array, pairs: Array) -> Array:
-    """From what a sire's and a dam's offspring share, to what each relation's deviations from the cohort's mean do.
-
-    Between one parent and two there is no whole second family, and its deviation cannot exceed the cohort's spread.
-    """
-    same = (pairs @ RELATIONS)[:, None]
-    opposed = np.minimum(same, 1 - same + pairs[:, None, 1:3].min(axis=-1, keepdims=True))
-    shared: Array = np.where(RELATIONS, 1 - same, -opposed) @ levels.reshape(*levels.shape[:2], -1)
-    return shared.reshape(*shared.shape[:-1], *levels.shape[-2:])
 
 
 @dataclass(frozen=True)

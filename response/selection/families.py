@@ -5,7 +5,7 @@ Family structure is data: (designs, relations), the chance of each relation betw
 
 import numpy as np
 
-from ...numerics.arrays import Array, between, columns, identity, product
+from ...numerics.arrays import Array, between, columns, each, identity, solve_small, total
 
 RELATIONS: Array = np.array([[1.0, 1.0], [1.0, 0.0], [0.0, 1.0], [0.0, 0.0]])
 """Whether two animals share the sire and the dam: full sibs, the two kinds of half sibs, and the rest."""
@@ -15,6 +15,22 @@ FAMILIES: Array = np.array([[1.0, 1.0], [0.0, 1.0], [0.0, 0.0], [0.0, 0.0]])
 
 _OVERLAP = 4.0
 """Fitted: how fast families come to overlap as their members differ (Eq. 4.12)."""
+
+
+class Kinship:
+    """What follows from a cohort's `pairs` alone."""
+
+    def __init__(self, pairs: Array) -> None:
+        self.pairs, self.same_parents = pairs, pairs @ RELATIONS
+        # Between one parent and two there is no whole second family, and it cannot deviate more than the cohort does.
+        same = self.same_parents[:, None]
+        opposed = np.minimum(same, 1.0 - same + each(np.minimum(pairs[:, 1], pairs[:, 2])))
+        self._deviations = np.where(RELATIONS, 1.0 - same, -opposed)
+
+    def about_the_mean(self, levels: Array) -> Array:
+        """From what a sire's and a dam's offspring share, to what each relation's deviations from the mean do."""
+        shared: Array = self._deviations @ levels.reshape(len(levels), 2, -1)
+        return shared.reshape(len(shared), len(RELATIONS), *levels.shape[2:])
 
 
 def mated_pairs(same_sire: Array, same_dam: Array, same_mating: Array) -> Array:
@@ -37,8 +53,9 @@ def family_sizes(pairs: Array, candidates: Array) -> Array:
 
 def by_relation(levels: Array) -> Array:
     """From what a sire's and a dam's offspring share (third axis from the end) to what each relation shares."""
-    shared: Array = RELATIONS @ levels.reshape(*levels.shape[:-2], -1)
-    return shared.reshape(*shared.shape[:-1], *levels.shape[-2:])
+    shared = np.zeros((*levels.shape[:-3], len(RELATIONS), *levels.shape[-2:]))
+    shared[..., 0, :, :], shared[..., 1:3, :, :] = levels[..., 0, :, :] + levels[..., 1, :, :], levels
+    return shared
 
 
 def together(one: tuple[Array, Array], other: tuple[Array, Array], covariance: Array) -> Array:
@@ -64,22 +81,11 @@ def separation(correlation: Array) -> Array:
 def pairs_among_selected(pairs: Array, ratios: Array, correlations: Array) -> Array:
     """Eq. 4.13. `ratios` are those of `together`, and `correlations` those of the relatives' criteria."""
     chances = pairs * ratios
-    total = np.maximum(chances.sum(axis=-1, keepdims=True), 1e-300)
+    every = np.maximum(total(chances), 1e-300)[..., None]
     # A family that ranks well raises the threshold against itself, unless it stands clear of it.
-    whole = separation(correlations[..., :-1])
-    related = chances[..., :-1] / ((1 - whole) * total + whole * np.minimum(total, 1))
-    any_relation = related.sum(axis=-1, keepdims=True)
-    return np.concatenate([related / np.maximum(any_relation, 1), np.maximum(1 - any_relation, 0)], axis=-1)
-
-
-def solve_small(matrix: Array, right: Array) -> tuple[Array, Array]:
-    """The solution and the determinant, for matrices so near the identity that they need no pivoting.
-
-    Eliminating across the whole stack at once is several times quicker than LAPACK is on each.
-    """
-    pivot = matrix[..., :1, :1]
-    if matrix.shape[-1] == 1:
-        return right / pivot, pivot[..., 0, 0]
-    row, factors = matrix[..., :1, 1:], matrix[..., 1:, :1] / pivot
-    rest, volume = solve_small(matrix[..., 1:, 1:] - factors * row, right[..., 1:, :] - factors * right[..., :1, :])
-    return np.concatenate([(right[..., :1, :] - product(row, rest)) / pivot, rest], axis=-2), volume * pivot[..., 0, 0]
+    whole = separation(correlations)
+    related = chances / ((1.0 - whole) * every + whole * np.minimum(every, 1.0))
+    any_relation = total(related[..., :-1])
+    related /= np.maximum(any_relation, 1.0)[..., None]
+    related[..., -1] = np.maximum(1.0 - any_relation, 0.0)
+    return related

@@ -11,10 +11,10 @@ from functools import cache, partial
 import numpy as np
 from scipy.special import log_ndtr, ndtr, ndtri, owens_t
 
-from ...numerics.arrays import Array, Indexes, between, diagonal, identity, outer
+from ...numerics.arrays import Array, Indexes, between, diagonal, identity, outer, solve_small
 from ...numerics.normal import density
 from ...numerics.truncation import Truncation
-from .families import family_sizes, pairs_among_selected, separation, solve_small
+from .families import family_sizes, pairs_among_selected, separation
 
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(11)
 _POINTS = np.linspace(-7, 7.5, 2901)

@@ -78,16 +78,15 @@ class OptimalContributions:
                 ]
             elif path is sires:
                 every = [(kept / path.born)[:, None]]
-            for number, (age, shares) in enumerate(zip(classes, every, strict=True)):
+            for age, shares in zip(classes, every, strict=True):
                 criteria, variance = _priced(age, trade)
-                near = before[path.name].ages[number].thresholds if before else None
                 by_cut = columns([*age.shares.T[:-1], shares[:, -1]])
-                entries.append(Entry(age.candidates, criteria, shares_left(by_cut), near))
+                entries.append(Entry(age.candidates, criteria, shares_left(by_cut)))
                 share = np.minimum(shares[:, -1] / age.entrants.share, 1 - 1e-12)
                 pull = intensity(share)
                 surplus.append(variance * age.pool.spread**2 * (1 - pull * (pull + ndtri(share))) * equal_use)
             managed = Managed(effective, used, surplus, reached, trade.evenness)
-            selections = select(entries, programme.count, nested=False)
+            selections = select(entries, programme.count, before[path.name].ages if before else (), nested=False)
             selected[path.name] = PathSelection(selections, finite=True, managed=managed)
         return selected
 

@@ -6,12 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ...numerics.arrays import Array, columns, identity, outer, weighted
+from ...numerics.arrays import Array, columns, identity, outer, side_by_side, total, weighted
 from ..information.cohorts import share_reached
 from .ages import realised_across_ages
 from .multiplied import SisterLines
 from .selected import Selection
 from .tails import few_segments, partly_tested
+
+_ALL = identity(1)
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,15 @@ class PathSelection:
     def shares(self) -> Array:
         """(designs, ages): of the path's parents."""
         if len(self.ages) == 1:
-            return np.ones((1, 1))
+            return _ALL
         kept = columns([age.kept[:, -1] for age in self.ages])
-        shares: Array = kept / kept.sum(axis=1, keepdims=True)
+        shares: Array = kept / total(kept)[:, None]
         return shares
+
+    @property
+    def concentration(self) -> Array:
+        """The chance that two of the parents are of one age."""
+        return _ALL[0] if len(self.ages) == 1 else total(self.shares**2)
 
     @cached_property
     def years(self) -> Array:
@@ -58,15 +65,16 @@ class PathSelection:
 
     def mean(self, by_age: Sequence[Array]) -> Array:
         """Over the path's parents."""
-        return by_age[0] if _all_one(by_age) else _mixture(self.shares, by_age)
+        return by_age[0] if _all_one(by_age) else weighted(self.shares, side_by_side(by_age))
 
     def when_offspring_are(self, years: Array, by_age: Sequence[Array]) -> Array:
         """The mean at the ages that the parents have reached by then, since they go on being recorded."""
         if _all_one(by_age):
             return by_age[0]
         then, interval = (self.years + years[:, None])[:, :, None], self.ages[0].cohort.interval[:, None, None]
-        reached = share_reached(then, self.years[:, None, :], interval)
-        return _mixture(-np.diff((self.shares[:, :, None] * reached).sum(axis=1), axis=1, append=0), by_age)
+        reached = weighted(self.shares, share_reached(then, self.years[:, None, :], interval))
+        reached[:, :-1] -= reached[:, 1:]  # those that have reached one age, and not the next
+        return weighted(reached, side_by_side(by_age))
 
     @cached_property
     def same_parents(self) -> Array:
@@ -79,7 +87,7 @@ class PathSelection:
     def errors(self, offspring_age: Array, *, related: bool) -> Array:
         """The prediction error covariance among the parents; if `related`, without what they share as sibs."""
         errors = self.when_offspring_are(offspring_age, [age.indexes.eventual_errors for age in self.ages])
-        among_them: Array = errors - related * weighted(self.same_parents, self.shared_errors)
+        among_them: Array = errors - weighted(self.same_parents, self.shared_errors) if related else errors
         return among_them
 
     def penalty(self, managed: Managed) -> Array:
@@ -138,7 +146,8 @@ class PathSelection:
             by_stage[:, -1] - age.cohort.age[:, None] * yearly_gain
             for age, by_stage in zip(self.ages, self.superiorities, strict=True)
         ]
-        return [merit - self.mean(merits) for merit in merits]
+        mean = self.mean(merits)
+        return [merit - mean for merit in merits]
 
     def genetic(self, yearly_gain: Array) -> Array:
         """The covariance among all the path's parents."""
@@ -149,9 +158,4 @@ class PathSelection:
 
 
 def _all_one(by_age: Sequence[Array]) -> bool:
-    return all(one is by_age[0] for one in by_age)
-
-
-def _mixture(shares: Array, by_age: Sequence[Array]) -> Array:
-    shares = shares.reshape(*shares.shape, *[1] * (by_age[0].ndim - 1))
-    return sum((shares[:, age] * value for age, value in enumerate(by_age)), np.zeros(1))
+    return len(by_age) == 1 or len(set(map(id, by_age))) == 1

@@ -39,11 +39,12 @@ class KeepTheBest:
         self, candidates: Mapping[str, Sequence[Candidates]], trend: Array, before: Selected | None
     ) -> Selected:
         entries = [
-            Entry(one, *cuts, before[name].ages[age].thresholds if before else None)
+            Entry(one, *cuts)
             for name, ages in candidates.items()
-            for age, (one, cuts) in enumerate(zip(ages, cuts_of(ages, self._places[name], trend), strict=True))
+            for one, cuts in zip(ages, cuts_of(ages, self._places[name], trend), strict=True)
         ]
-        selections = iter(select(entries, self._programme.count, nested=self._programme.cumulative))
+        nearby = [age for path in before.values() for age in path.ages] if before else []
+        selections = iter(select(entries, self._programme.count, nearby, nested=self._programme.cumulative))
         return {
             name: PathSelection([next(selections) for _ in ages], self._programme.finite)
             for name, ages in candidates.items()

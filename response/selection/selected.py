@@ -22,7 +22,7 @@ class Selection:
     """
 
     def __init__(self, survivors: Survivors, position: int) -> None:
-        self.entry, self._all, designs = survivors.entries[position], survivors, survivors.designs
+        self.entry, self.survivors, designs = survivors.entries[position], survivors, survivors.designs
         self.candidates, self.adjusted = self.entry.candidates, self.entry.adjusted
         self.cohort, self.sibs, self.indexes = self.candidates.cohort, self.candidates.sibs, self.candidates.indexes
         self._rows = slice(position * designs, (position + 1) * designs) if len(survivors.entries) > 1 else slice(None)
@@ -36,77 +36,79 @@ class Selection:
 
     @cached_property
     def ranking(self) -> Ranking:
-        return Ranking(*map(self._own, vars(self._all.ranking).values()))
+        return Ranking(*map(self._own, vars(self.survivors.ranking).values()))
 
     @cached_property
     def truncation(self) -> Truncation:
-        whole = self._all.truncation
-        return whole if len(self._all.entries) == 1 else whole.part(self._own)
-
-    @property
-    def thresholds(self) -> Array:
-        return self._own(self._all.truncation.thresholds)
+        whole = self.survivors.truncation
+        return whole if len(self.survivors.entries) == 1 else whole.part(self._own)
 
     @property
     def kept(self) -> Array:
         """(designs, stages)"""
-        return self.cohort.candidates[:, None] * self._own(self._all.truncation.shares)[:, self.entry.stage_ends]
+        return self.cohort.candidates[:, None] * self._own(self.survivors.truncation.shares)[:, self.entry.stage_ends]
 
     @property
     def last_cut(self) -> Cuts:
-        return Cuts(*[self._own(part)[..., -1:] for part in vars(self._all.cuts).values()])
+        return Cuts(*[self._own(part)[..., -1:] for part in vars(self.survivors.cuts).values()])
 
     def realised(self, across_ages: Array | None) -> Array:
         """(designs, cuts): the share of each intensity that is realised. A cap's noise has allowed for that already."""
-        by_cut = self._own(self._all.realised) if across_ages is None else across_ages
+        by_cut = self._own(self.survivors.realised) if across_ages is None else across_ages
         caps = [cap.position for cap in self.entry.caps]
         return np.where([cut in caps for cut in range(self.entry.shares.shape[1])], 1, by_cut) if caps else by_cut
 
     @property
     def thinning(self) -> Array:
-        return self._own(self._all.thinning)
+        return self._own(self.survivors.thinning)
 
     @property
     def pairs(self) -> Array:
-        return self._own(self._all.pairs)
+        return self._own(self.survivors.pairs)
 
     @property
     def same_parents(self) -> Array:
-        return self._own(self._all.same_parents)
+        return self._own(self.survivors.same_parents)
 
     @property
     def lost_to_sibs(self) -> Array:
-        return self._own(self._all.lost_to_sibs)
+        return self._own(self.survivors.lost_to_sibs)
 
     @property
     def genetic(self) -> Array:
-        return self._own(self._all.genetic)
+        return self._own(self.survivors.genetic)
 
     @property
     def shrinkage(self) -> Array:
-        return self._own(self._all.shrinkage)
+        return self._own(self.survivors.shrinkage)
 
     @property
     def skew(self) -> Array:
-        return self._own(self._all.skew)
+        return self._own(self.survivors.skew)
 
     @property
     def skew_loadings(self) -> Array:
-        return self._own(self._all.skew_loadings)
+        return self._own(self.survivors.skew_loadings)
 
     @property
     def gained_by_skew(self) -> Array:
-        return self._own(self._all.skew_effects[0])
+        return self._own(self.survivors.skew_effects[0])
 
 
-def select(entries: Sequence[Entry], designs: int, *, nested: bool) -> list[Selection]:
-    """A selection for each entry, in a batch of this many designs."""
-    kinds: dict[object, list[Entry]] = {}
-    for entry in entries:
-        kinds.setdefault(entry.kind if designs <= _SMALL_BATCH else id(entry), []).append(entry)
-    every = [Survivors(alike, designs, nested=nested) for alike in kinds.values()]
-    found = {id(entry): Selection(one, at) for one in every for at, entry in enumerate(one.entries)}
-    return [found[id(entry)] for entry in entries]
+def select(
+    entries: Sequence[Entry], designs: int, before: Sequence[Selection] = (), *, nested: bool
+) -> list[Selection]:
+    """A selection for each entry, in a batch of this many designs. `before` are those of a nearby generation."""
+    kinds: dict[object, list[int]] = {}
+    for place, entry in enumerate(entries):
+        kinds.setdefault(entry.kind if designs <= _SMALL_BATCH else place, []).append(place)
+    found = {}
+    for places in kinds.values():
+        near = before[places[0]].survivors if before else None
+        survivors = Survivors([entries[place] for place in places], designs, near, nested=nested)
+        for position, place in enumerate(places):
+            found[place] = Selection(survivors, position)
+    return [found[place] for place in range(len(entries))]
 
 
 def shares_left(shares: Array) -> Array:

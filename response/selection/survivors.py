@@ -7,6 +7,7 @@ selected side by side, as if they were more designs.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -21,12 +22,13 @@ from ...numerics.arrays import (
     identity,
     outer,
     product,
+    solve_small,
     weighted,
 )
-from ...numerics.truncation import truncate
+from ...numerics.truncation import Truncation, truncate
 from .caps import NODES_WITH_CAPS, thinning
-from .criteria import Candidates, CapCut, Criteria, Ranking, about_the_mean
-from .families import RELATIONS, by_relation, pairs_among_selected, solve_small
+from .criteria import Candidates, CapCut, Criteria, Ranking
+from .families import RELATIONS, Kinship, by_relation, pairs_among_selected
 from .finite import Cuts, cuts, cuts_in_families
 from .skew import selected_skew, skew_effects, skew_loadings
 
@@ -40,8 +42,6 @@ class Entry:
     """None if they are ranked on their indexes."""
     shares: Array
     """(designs, cuts): of all the candidates, those left after each."""
-    guess: Array | None = None
-    """The thresholds of a nearby selection, for a good start."""
 
     @property
     def criteria(self) -> Criteria:
@@ -89,38 +89,43 @@ class Entry:
         candidates = self.candidates
         if self.caps or candidates.cohort.stages[-1].lines_each is not None:
             return id(self)
-        absent = self.adjusted is None, self.guess is None, candidates.pairs is None, candidates.parents_skew is None
+        absent = self.adjusted is None, candidates.pairs is None, candidates.parents_skew is None
         return self.shares.shape[1], absent
 
 
 class Survivors:
     """Of entries of one kind. The first axis of each array runs through one entry's `designs` after another's."""
 
-    def __init__(self, entries: Sequence[Entry], designs: int, *, nested: bool) -> None:
+    def __init__(self, entries: Sequence[Entry], designs: int, near: "Survivors | None", *, nested: bool) -> None:
+        """`near` are those of a nearby generation. They may speed the answer, and never change it."""
         self.entries, self.designs, first = entries, designs, entries[0]
         self._unselected = self._of(lambda one: one.candidates.indexes.genetic)
-        self._pairs = self._if_any([one.candidates.pairs for one in entries])
         self._parents_skew = self._if_any([one.candidates.parents_skew for one in entries])
-        if self._pairs is None:
+        self._kinship: Kinship | None
+        if near and [id(one.candidates.pairs) for one in near.entries] == [id(one.candidates.pairs) for one in entries]:
+            self._kinship = near._kinship
+        else:
+            pairs = self._if_any([one.candidates.pairs for one in entries])
+            self._kinship = None if pairs is None else Kinship(pairs)
+        if self._kinship is None:
             correlation = self._of(lambda one: one.candidates.indexes.correlation)
             links = self._of(lambda one: one.candidates.indexes.links)
             self.ranking = Ranking(correlation, links, np.zeros((1, 1, 1, 1)), np.ones((1, 1)))
         else:
-            self.ranking = self._criteria.centred(self._pairs, self._unselected)
-        self.truncation = truncate(
+            self.ranking = self._criteria.centred(self._kinship, self._unselected)
+        self.truncation: Truncation = truncate(
             self.ranking.correlation,
             self._of(lambda one: one.shares),
             nested=nested and not first.adjusted,
-            guess=self._if_any([one.guess for one in entries]),
+            near=near.truncation if near else None,
             nodes=NODES_WITH_CAPS if first.caps else 32,
         )
 
     def _of(self, part: Callable[[Entry], Array]) -> Array:
-        return end_to_end([part(one) for one in self.entries], self.designs)
+        return end_to_end(list(map(part, self.entries)), self.designs)
 
     def _if_any(self, parts: list[Array | None]) -> Array | None:
-        present = [part for part in parts if part is not None]
-        return end_to_end(present, self.designs) if present else None
+        return None if parts[0] is None else end_to_end(cast("list[Array]", parts), self.designs)
 
     @cached_property
     def _criteria(self) -> Criteria:
@@ -140,9 +145,9 @@ class Survivors:
     @cached_property
     def cuts(self) -> Cuts:
         kept = self._of(lambda one: one.individuals) * self.truncation.shares
-        if self._pairs is None:
+        if self._kinship is None:
             return cuts(self.truncation, kept)
-        pairs = self._pairs[:, None] * self.thinning
+        pairs = self._kinship.pairs[:, None] * self.thinning
         return cuts_in_families(self.truncation, kept, pairs, self.ranking.among_relatives)
 
     @cached_property
@@ -176,9 +181,9 @@ class Survivors:
     @cached_property
     def pairs(self) -> Array:
         """(designs, relations): the chance of each relation between two of the selected."""
-        if self._pairs is None:
+        if self._kinship is None:
             return identity(len(RELATIONS))[-1:]
-        return pairs_among_selected(self._pairs, self.thinning[:, -1] * self._as_pairs[2], self._alike)
+        return pairs_among_selected(self._kinship.pairs, self.thinning[:, -1] * self._as_pairs[2], self._alike)
 
     @cached_property
     def same_parents(self) -> Array:
@@ -188,10 +193,10 @@ class Survivors:
     @cached_property
     def lost_to_sibs(self) -> Array:
         """(designs, values): good sibs take a candidate's place, yet show merit that its index misses (Eq. 4.19)."""
-        if self._pairs is None:
+        if self._kinship is None:
             return np.zeros((1, 1))
         ranking = self.ranking
-        with_sibs = about_the_mean(self._criteria.shared_links, self._pairs) / ranking.spread[:, None, None]
+        with_sibs = self._kinship.about_the_mean(self._criteria.shared_links) / ranking.spread[:, None, None]
         missed = with_sibs - ranking.links[:, None] * diagonal(ranking.among_relatives)[:, :, None]
         pull, as_pair = self.truncation.intensities[:, None, :, None], self._as_pairs[0]
         means = product(ranking.correlation[:, None], pull).mT
@@ -201,7 +206,7 @@ class Survivors:
     @cached_property
     def genetic(self) -> Array:
         """The covariance among the selected: half the expected square of the difference of two (Eq. 4.14)."""
-        if self._pairs is None:
+        if self._kinship is None:
             return self._unselected - self.shrinkage
         criteria, ranking = self._criteria, self.ranking
         apart = (criteria.links[:, None] - by_relation(criteria.shared_links)) / ranking.spread[:, None, None]
