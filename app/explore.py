@@ -14,9 +14,9 @@ from ..reports.tables import gains
 from ..reports.words import capital, cell, heading, quantity, spaced
 from ..schemes.scheme import Scheme
 from ..studies.comparison import MOST_COMPARED
-from ..studies.frontiers import Frontier, frontier
+from ..studies.frontiers import Frontier, trace_frontier
 from ..studies.profiles import Profile
-from ..studies.sensitivity import outcomes
+from ..studies.sensitivity import objective_of
 from .charts import frontier_chart, learning_chart, money_chart, years_charts
 from .controls import controls
 from .drafts import Draft, Search, Workspace
@@ -124,9 +124,9 @@ def _frontier(design: Profile) -> None:
     scheme, known = design.scheme, st.session_state.setdefault("frontiers", dict[str, Frontier]())
     if (question := _question(scheme)) not in known:
         with working("Finding the best design for each budget") as tell:
-            known[question] = frontier(scheme, progress=tell)
+            known[question] = trace_frontier(scheme, progress=tell, like=design.evaluation)
     if question in known:
-        frontier_chart(known[question], design.evaluation, outcomes(scheme, {}, {})[0].item())
+        frontier_chart(known[question], design.evaluation, objective_of(scheme, design.evaluation))
         what = heading(quantity(scheme.objective.text), design.evaluation.wording)
         st.caption(literal(f"The line is the best {what} that each budget can buy. The diamond is this design."))
 

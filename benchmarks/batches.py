@@ -12,6 +12,9 @@ import breedopt
 import numpy as np
 import pandas as pd
 import psutil
+from breedopt.schemes.writing import with_values
+from tables import header, row
+from workloads import COMMAND
 
 
 def table(rows):
@@ -40,8 +43,9 @@ def as_workbook(folder, rows):
 def as_files(folder, rows):
     (folder / "files").mkdir()
     text = (folder / "dairy.yaml").read_text(encoding="utf-8")
-    for number, row in enumerate(table(rows).itertuples()):
-        changed = text.replace("value: 25,", f"value: {row.chip},").replace("value: 3500", f"value: {row.heifers}")
+    text = with_values(text, {"chip": "CHIP", "heifers": "HEIFERS"})
+    for number, one in enumerate(table(rows).itertuples()):
+        changed = text.replace("CHIP", str(one.chip)).replace("HEIFERS", str(one.heifers))
         (folder / f"files/{number}.yaml").write_text(changed, encoding="utf-8")
     return ["files"]
 
@@ -57,21 +61,21 @@ def optimized(species):
 
 
 CASES = {
-    "csv-10": (as_csv, 10),
-    "csv": (as_csv, 10_000),
-    "csv-100000": (as_csv, 100_000),
-    "xlsx": (as_workbook, 10_000),
-    "files": (as_files, 10_000),
-    "optimize-wheat": (optimized("wheat"), 100),
-    "optimize-dairy": (optimized("dairy"), 100),
+    "csv-10": ("10 dairy scenarios, evaluated", as_csv, 10),
+    "csv": ("10,000 from a CSV table", as_csv, 10_000),
+    "csv-100000": ("100,000 from a CSV table", as_csv, 100_000),
+    "xlsx": ("10,000 from a workbook", as_workbook, 10_000),
+    "files": ("10,000 as separate scheme files", as_files, 10_000),
+    "optimize-wheat": ("100 wheat scenarios, optimized", optimized("wheat"), 100),
+    "optimize-dairy": ("100 dairy scenarios, optimized", optimized("dairy"), 100),
 }
 
 
-def measured(arguments, folder):
-    """Wall and CPU seconds, and the most megabytes that the command and its workers held at once."""
-    command = [sys.executable, "-c", "from breedopt.cli import main; main()", "batch", *arguments, "--output", "out"]
-    start, cpu, memory = time.perf_counter(), {}, 0
-    process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+def measured(arguments, folder, environment=None):
+    """CPU seconds, and the most megabytes that the command and its workers held at once."""
+    command = [*COMMAND, "batch", *arguments, "--output", "out"]
+    cpu, memory = {}, 0
+    process = psutil.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
@@ -79,14 +83,15 @@ def measured(arguments, folder):
             memory = max(memory, sum(one.memory_info().rss for one in family))
         time.sleep(0.1)
     assert process.returncode == 0
-    return time.perf_counter() - start, sum(cpu.values()), memory / 1e6
+    return sum(cpu.values()), memory / 1e6
 
 
 if __name__ == "__main__":
+    header("Batch", "CPU time, with workers", "Memory, with workers")
     for name in sys.argv[1:] or CASES:
-        folder, (write, rows) = Path(tempfile.mkdtemp()), CASES[name]
+        folder, (label, write, rows) = Path(tempfile.mkdtemp()), CASES[name]
         for species in ("dairy", "wheat"):
             breedopt.new(species, folder)
-        wall, cpu, memory = measured(write(folder, rows), folder)
-        print(f"{name:15} {rows:7,} scenarios {wall:6.1f} s wall {cpu:6.1f} s CPU {memory:5.0f} MB", flush=True)
+        cpu, memory = measured(write(folder, rows), folder)
+        row(label, cpu, f"{memory:,.0f} MB")
         shutil.rmtree(folder)

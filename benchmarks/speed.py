@@ -1,6 +1,6 @@
-"""Times every feature on one thread, beside the peers where they are installed, and prints tables.
+"""Times every feature on one thread, beside the peers and an earlier checkout, and prints the manual's tables.
 
-python benchmarks/speed.py [PART ...] [--stored PEER ...]
+python benchmarks/speed.py [PART ...] [--earlier FOLDER] [--stored PEER ...]
 """
 
 import os
@@ -11,11 +11,13 @@ import argparse
 import importlib.util
 import multiprocessing
 import resource
+import shutil
+import statistics
 import sys
 import tempfile
 import time
 import tracemalloc
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import breedopt
@@ -23,38 +25,46 @@ import numpy as np
 import pandas as pd
 import peers
 import workloads
+from breedopt.cli.app import OPTIONS
+from breedopt.schemes.editing import edited
 from several import searched_lines
-from workloads import SCENARIOS
+from tables import header, row, shown
+from workloads import COMMAND, ROOT, SCENARIOS
+
+SCRATCH = tempfile.TemporaryDirectory()
+
+
+def once(work, *arguments):
+    start = time.process_time()
+    work(*arguments)
+    return time.process_time() - start
 
 
 def seconds(work, *arguments):
-    """The least CPU time of up to 15 runs that fit in three seconds, so that first-use imports do not count."""
-    times = []
-    while len(times) < 2 or (len(times) < 15 and sum(times) < 3):
-        start = time.process_time()
-        work(*arguments)
-        times.append(time.process_time() - start)
+    """The least CPU time of up to 15 runs, which go on for about half a second."""
+    times = [once(work, *arguments)]
+    while len(times) < 15 and sum(times) < 0.5:
+        times.append(once(work, *arguments))
     return min(times)
 
 
-def command_seconds(*arguments):
-    command = [sys.executable, "-c", "from breedopt.cli import main; main()", *map(str, arguments)]
-    return min(peers.process_seconds(command) for _ in range(3))
+@cache
+def environment(checkout):
+    """For commands that run this checkout's code, with all bytecode compiled, as it is after an installation."""
+    home = Path(tempfile.mkdtemp(dir=SCRATCH.name))
+    (home / "breedopt").symlink_to(checkout.resolve(), target_is_directory=True)
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    variables |= {"PYTHONPATH": str(home), "PYTHONPYCACHEPREFIX": str(Path(SCRATCH.name) / "bytecode")}
+    for command in (
+        ["optimize", checkout / "scenarios/wheat.yaml", "--report", home / "report.html"],
+        ["batch", checkout / "scenarios", "--output", home / "batch", "--jobs", "1"],
+    ):
+        peers.process_seconds([*COMMAND, *command], env=variables)
+    return variables
 
 
-def shown(time):
-    unit, size = next((pair for pair in (("s", 1), ("ms", 1e-3)) if time >= pair[1] * 0.9995), ("µs", 1e-6))
-    return f"{time / size:.3g} {unit}"
-
-
-def row(*cells):
-    print("|", " | ".join(shown(cell) if isinstance(cell, float) else cell for cell in cells), "|", flush=True)
-
-
-def header(*cells):
-    print()
-    row(*cells)
-    print("|---" * len(cells) + "|")
+def command_seconds(*arguments, checkout=ROOT, runs=2):
+    return min(peers.process_seconds([*COMMAND, *arguments], env=environment(checkout)) for _ in range(runs))
 
 
 def designs(scheme, count):
@@ -84,9 +94,49 @@ def against_peers(stored):
     maize = SCENARIOS / "maize.yaml"
     for name, ours in (
         ("`optimize()`", seconds(breedopt.optimize, maize)),
-        ("Command", command_seconds("optimize", maize)),
+        ("Command", command_seconds("optimize", maize, runs=5)),
     ):
         row(name, cell, ours, f"{peer / ours:,.0f}")
+
+
+def _upgraded(file, folder):
+    """A copy that means the same today: before `total_budget`, a plan's budget held for the mean of its years."""
+    scheme, text = breedopt.load(file), file.read_text(encoding="utf-8")
+    known = "total_budget" in (file.parents[1] / "schemes/scheme.py").read_text(encoding="utf-8")
+    if scheme.plan_years and scheme.budget and not known:
+        text = edited(text, {("budget",): None, ("total_budget",): f"{scheme.plan_years} * {scheme.budget.text}"})
+    (folder / file.name).write_text(text, encoding="utf-8")
+    return folder / file.name
+
+
+def against_earlier(earlier):
+    """Both run the earlier checkout's own scheme files, in turns, so that a busy machine slows them alike."""
+    if earlier is None:
+        print("\nNo earlier checkout is timed: give --earlier.")
+        return
+    import batches
+
+    def compared(label, then, now):
+        row(label, then, now, f"{then / now:.2f}")
+        return then / now
+
+    def optimize(label, file, *more):
+        own = ((earlier, file), (ROOT, _upgraded(file, folder)))
+        pairs = [
+            [command_seconds("optimize", one, *more, checkout=code, runs=1) for code, one in own] for _ in range(2)
+        ]
+        return compared(label, *map(min, zip(*pairs, strict=True)))
+
+    folder, files = Path(tempfile.mkdtemp(dir=SCRATCH.name)), sorted((earlier / "scenarios").glob("*.yaml"))
+    header("Command", "Earlier", "Now", "Times faster")
+    ratios = [optimize(f"`optimize` {file.stem}", file) for file in files]
+    row("Their median", "", "", f"{statistics.median(ratios):.2f}")
+    optimize("`optimize --report` dairy", earlier / "scenarios/dairy.yaml", "--report", folder / "report.html")
+    arguments, times = batches.as_files(folder, 10_000), []
+    for checkout in (earlier, ROOT):
+        times.append(batches.measured(arguments, folder, environment(checkout))[0])
+        shutil.rmtree(folder / "out")
+    compared("`batch` of 10,000 dairy scheme files", *times)
 
 
 def features():
@@ -104,8 +154,12 @@ def features():
             ("compare", wheat, SCENARIOS / "wheat-fast.yaml"),
         ):
             label = f"`{name}` {' '.join(file.stem for file in files)}"
-            row(label, seconds(getattr(breedopt, name), *files), command_seconds(name, *files))
-        row("Report on dairy", seconds(breedopt.report, dairy), command_seconds("evaluate", dairy, "--report", page))
+            row(label, seconds(getattr(breedopt, name), *files), command_seconds(name, *files, runs=1))
+        row(
+            "Report on dairy",
+            seconds(breedopt.report, dairy),
+            command_seconds("evaluate", dairy, "--report", page, runs=1),
+        )
 
 
 def scenarios():
@@ -120,31 +174,32 @@ def page():
     if not importlib.util.find_spec("streamlit"):
         print("\nThe page is not timed: install the `app` extra.")
         return
+    from streamlit import config
     from streamlit.testing.v1 import AppTest
 
+    for name in ("browser.gatherUsageStats", "runner.magicEnabled"):
+        config.set_option(name, OPTIONS[name] == "true")
     sys.argv[1:] = []
-    app = AppTest.from_file(str(workloads.ROOT / "app" / "page.py"), default_timeout=60).run()
+    app = AppTest.from_file(str(ROOT / "app" / "page.py"), default_timeout=60).run()
 
     def move():
-        app.slider[0].set_value(app.slider[0].value + app.slider[0].step).run()
+        slider = app.slider[0]
+        slider.set_value(slider.value + slider.step * (1 if slider.value < slider.max else -1)).run()
 
     def optimize():
-        move()  # or the last search would still hold; its time is counted too
         next(button for button in app.button if button.label == "Optimize").click().run()
 
     header("On the page", "A slider moves", "Optimize")
-    for name in ("wheat", "dairy", "dairy-plan"):
+    for name in breedopt.library():
         app.selectbox[0].select(f"{name} (library)").run()
-        row(f"`{name}`", seconds(move), seconds(optimize))
+        row(f"`{name}`", statistics.median(once(move) for _ in range(5)), once(optimize))
         assert not app.exception
         assert not app.error
 
 
 def _sweep_of(count):
     scheme, table = designs(workloads.LIVESTOCK["Three-trait BLUP"], count)
-    start = time.process_time()
-    breedopt.sweep(scheme, table)
-    return time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return once(breedopt.sweep, scheme, table), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def _growth_of(scheme, table):
@@ -166,28 +221,37 @@ def growth():
         ("reference groups", workloads.with_groups, (5, 50)),
     ):
         for count in counts:
-            row(f"{count} {noun}", *_growth_of(*designs(make(count), 40 if count == 50 else 500)))
+            row(f"{count} {noun}", *_growth_of(*designs(make(count), 10 if count == 50 else 500)))
     for count in (2, 20):
         scheme = breedopt.load(searched_lines(count))
         name = next(name for name, one in scheme.parameters.items() if one.searched)
         table = pd.DataFrame({name: np.linspace(0.5, 1, 500) * breedopt.evaluate(scheme).parameters[name]})
         row(f"{count} populations", *_growth_of(scheme, table))
-    header("Searched parameters", "`optimize()`")
-    for count in (3, 10, 30):
-        row(str(count), seconds(breedopt.optimize, workloads.with_parameters(count)))
     header("Three-trait BLUP designs", "`sweep()`", "Memory")
-    for count in (10_000, 100_000, 1_000_000):
+    for count in (10_000, 100_000):
         with multiprocessing.get_context("forkserver").Pool(1) as pool:  # so that the peak of memory is this sweep's
             time, megabytes = pool.apply(_sweep_of, [count])
         row(f"{count:,}", time, f"{megabytes:.0f} MB")
 
 
+def searches():
+    header("Searched numbers", "`optimize()`", "Designs tried")
+    sized = {f"{count}, in one population": workloads.with_parameters(count) for count in (3, 10, 30)}
+    sized |= {f"{4 * count}, in {count} line{'s' * (count > 1)}": searched_lines(count) for count in (1, 2, 4, 6)}
+    for label, scheme in sized.items():
+        start, optimum = time.process_time(), breedopt.optimize(scheme)
+        row(label, time.process_time() - start, f"{optimum.designs_evaluated:,}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="peers, features, scenarios, page or growth; all by default")
+    every = "peers, earlier, features, scenarios, page, growth or searches; all by default"
+    parser.add_argument("parts", nargs="*", help=every)
+    parser.add_argument("--earlier", type=Path, metavar="FOLDER", help="a checkout of an earlier commit")
     parser.add_argument("--stored", nargs="+", default=[], choices=["selaction", "selectiongain"], help="do not run it")
     options = parser.parse_args()
-    parts = {"peers": partial(against_peers, options.stored)}
-    parts |= {part.__name__: part for part in (features, scenarios, page, growth)}
+    parts = {"peers": partial(against_peers, options.stored), "earlier": partial(against_earlier, options.earlier)}
+    parts |= {part.__name__: part for part in (features, scenarios, page, growth, searches)}
+    breedopt.report(SCENARIOS / "wheat.yaml")  # loads the libraries
     for name in options.parts or parts:
         parts.get(name, partial(parser.error, f"there is no part '{name}'"))()

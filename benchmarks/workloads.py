@@ -9,6 +9,7 @@ import yaml
 
 ROOT = Path(__file__).parents[1]
 SCENARIOS = ROOT / "scenarios"
+COMMAND = [sys.executable, "-P", "-c", "from breedopt.cli import main; main()"]
 sys.path.insert(0, str(ROOT / "tests"))
 from cases import GENOTYPE, OWN, one_trait, path, recurrent_scheme, stored  # noqa: E402
 

@@ -1,5 +1,6 @@
 """`app`: start the local page."""
 
+import gc
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +10,7 @@ import typer
 from ..core.errors import InputError, missing_extra
 
 _ADDRESS = "127.0.0.1"
-_OPTIONS = {
+OPTIONS = {
     "server.address": _ADDRESS,
     "browser.serverAddress": _ADDRESS,
     "browser.gatherUsageStats": "false",
@@ -18,6 +19,7 @@ _OPTIONS = {
     "server.maxUploadSize": "1",
     "client.toolbarMode": "minimal",
     "runner.magicEnabled": "false",
+    "runner.postScriptGC": "false",  # a full collection after each move takes as long as the prediction
     "theme.light.primaryColor": "#0072B2",
     "theme.dark.primaryColor": "#2B8FCB",
 }
@@ -40,10 +42,11 @@ def app(
     for file in files or ():
         if not file.is_file():
             raise InputError(f"{file}: there is no such file. Check its name and folder.")
-    options = _OPTIONS | {"server.headless": str(not browser)} | ({"server.port": str(port)} if port else {})
+    options = OPTIONS | {"server.headless": str(not browser)} | ({"server.port": str(port)} if port else {})
     script = str(Path(__file__).parents[1] / "app" / "page.py")
     flags = [
         *(f"--{name}={value}" for name, value in options.items()),
         *(f"--server.allowedHosts={one}" for one in _HOSTS),
     ]
+    gc.set_threshold(10_000)  # unlike a command, the page lives long enough for garbage to matter
     main(["run", script, *flags, "--", *map(str, files or ())])

@@ -12,12 +12,13 @@ import numpy as np
 from ..core.files import printable
 from ..core.results import Evaluation, Wording
 from ..schemes.numbers import plain_number
-from ..studies.outcomes import Outcome
 from .words import capital, label, spaced
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from ..studies.outcomes import Outcome
 
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#F0E442")
 """Okabe and Ito's, which readers with any common colour blindness can tell apart."""
@@ -35,6 +36,7 @@ _drawing = threading.Lock()  # matplotlib's settings are global, and the app dra
 def picture(draw: Callable[[], "Figure"]) -> str:
     """Text stays text: it can be searched, and the browser finds a font for any script."""
     import matplotlib
+    from matplotlib.backends.backend_svg import FigureCanvasSVG
 
     style = matplotlib.RcParams(
         {
@@ -47,8 +49,10 @@ def picture(draw: Callable[[], "Figure"]) -> str:
     )
     with _drawing, matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        text = io.StringIO()
-        draw().savefig(text, format="svg", dpi=130, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+        text, figure = io.StringIO(), draw()
+        figure.set_dpi(130)
+        # `savefig` would draw it twice.
+        FigureCanvasSVG(figure).print_svg(text, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     return text.getvalue()[text.getvalue().index("<svg") :]
 
 
@@ -120,7 +124,7 @@ def plot_allocation(designs: Mapping[str, Evaluation]) -> "Figure":
     return bars(costs, _cost_label(currency), lambda cost: f"{cost:,.0f}" if abs(cost) >= 100 else f"{cost:.3g}")
 
 
-def _points(axes: "Axes", across: Sequence[float], group: Sequence[Outcome]) -> None:
+def _points(axes: "Axes", across: Sequence[float], group: Sequence["Outcome"]) -> None:
     """Shape tells the kinds apart as well as colour. A cloud goes in as one image, which keeps the page small."""
     points = np.column_stack([across, [one.results["gain_per_year"] for one in group]])
     within, many = np.array([one.feasible for one in group]), len(group) > 300
@@ -133,7 +137,7 @@ def _points(axes: "Axes", across: Sequence[float], group: Sequence[Outcome]) -> 
         axes.plot(*points[0], "*", color="black", markeredgecolor="white", markersize=16, label="best")
 
 
-def plot_gain_and_cost(group: Sequence[Outcome]) -> "Figure":
+def plot_gain_and_cost(group: Sequence["Outcome"]) -> "Figure":
     """`group` is ranked."""
     figure = new_figure(3.6)
     axes = figure.subplots()
@@ -144,7 +148,7 @@ def plot_gain_and_cost(group: Sequence[Outcome]) -> "Figure":
     return figure
 
 
-def varied_settings(group: Sequence[Outcome]) -> dict[str, list[object]]:
+def varied_settings(group: Sequence["Outcome"]) -> dict[str, list[object]]:
     """The settings that differ, with every scenario's value."""
     names = dict.fromkeys(name for one in group for name in one.settings)
     values: dict[str, list[object]] = {
@@ -154,7 +158,7 @@ def varied_settings(group: Sequence[Outcome]) -> dict[str, list[object]]:
     return {name: cells for name, cells in values.items() if len(set(map(str, cells))) > 1}
 
 
-def plot_settings(group: Sequence[Outcome], settings: Mapping[str, list[object]]) -> "Figure":
+def plot_settings(group: Sequence["Outcome"], settings: Mapping[str, list[object]]) -> "Figure":
     """Gain against each setting; those that are words get a column of points each."""
     rows = (len(settings) + 1) // 2
     figure = new_figure(0.4 + 2.4 * rows)

@@ -86,7 +86,7 @@ def frontier_tables(frontier: "Frontier") -> list[Table]:
         [
             money(point.budget, ""),
             "no design" if point.objective_value is None else cell(aim, point.objective_value),
-            money(point.best.get(spent) or point.best.cost, "") if point.best else "",
+            money(getattr(point.best, spent) or point.best.cost, "") if point.best else "",
             *_design_cells(point.best, frontier.searched),
         ]
         for point in frontier.points

@@ -1,4 +1,4 @@
-"""Scheme files that differ only in name and numbers, as a script writes them by the thousand, are parsed once."""
+"""Scheme files that differ only in numbers, labels and comments, as scripts write thousands, are parsed once."""
 
 import re
 from bisect import bisect_left
@@ -14,7 +14,10 @@ from .document import Document, Edit
 from .syntax import MOST_BYTES, Upload, compose, position_of, read_bytes
 
 _NUMBER = re.compile(r"(\d[\d.]*)", re.ASCII)
-_NAME = re.compile(r"""^name: (["']?)(?!(?i:null)\b)(\w[\w ().=+-]*[\w)])\1\r?$""", re.M)
+_WORDS = re.compile(
+    r"""\n(?:(?:name|description): (["']?)(?!(?i:null)\b)(\w[\w ().=+-]*[\w)])\1|#([ -~\w]*))(?=\r?$)""", re.M
+)
+"""A line with a label in plain words, or with a comment alone."""
 _MOST_KINDS = 1000
 
 
@@ -67,10 +70,13 @@ class Reader:
 
 
 def _pieces(text: str) -> list[str]:
-    """In turn what must stay, and what may change: a number, or a name in plain words."""
-    if name := _NAME.search(text):
-        return [*_NUMBER.split(text[: name.start(2)]), name[2], *_NUMBER.split(text[name.end(2) :])]
-    return _NUMBER.split(text)
+    """In turn what must stay, and what may change: a number, or the words of a label or a comment."""
+    pieces, done = [], 0
+    for line in _WORDS.finditer("\n" + text):
+        start, end = (at - 1 for at in line.span(line.lastindex or 0))
+        pieces += [*_NUMBER.split(text[done:start]), text[start:end]]
+        done = end
+    return pieces + _NUMBER.split(text[done:])
 
 
 def _values_by_piece(model: Document, pieces: list[str]) -> dict[int, _Value | None]:

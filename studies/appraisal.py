@@ -10,11 +10,11 @@ from ..optimizer.search import Optimum, optimize
 from ..response.evaluation import evaluate
 from ..schemes.loading import held_parameters, load
 from ..schemes.scheme import Scheme
-from .confidence import Odds, Trial, odds, stress_trials
+from .confidence import Odds, Trial, odds, stress_trials_against_today
 from .draws import uncertain_names
-from .frontiers import Frontier, frontier
+from .frontiers import Frontier, trace_frontier
 from .profiles import Profile
-from .sensitivity import outcomes
+from .sensitivity import objective_of
 from .uncertainty import Uncertainty, uncertainty
 
 Found = TypeVar("Found")
@@ -58,7 +58,7 @@ def appraise(scheme: Scheme, optimum: Optimum | None, progress: Callable[[str], 
     curve = draws = None
     if isinstance(found, Optimum) and (budget := found.best.budget or found.best.total_budget):
         budgets = _budgets(budget, today)
-        curve = _attempt(lambda: frontier(scheme, budgets, seed=seed, start=found, progress=counting("frontier")))
+        curve = _attempt(lambda: trace_frontier(scheme, budgets, seed, found, counting("frontier"), like=found.best))
     if uncertain_names(scheme):
         draws = _attempt(lambda: uncertainty(scheme, seed=seed, progress=counting("inputs")))
     appraisal = Appraisal(subject, today, found, held_parameters(scheme), curve, draws, seed)
@@ -83,8 +83,9 @@ def _budgets(budget: float, today: Evaluation | None) -> list[float]:
 
 def _against_today(appraisal: Appraisal, scheme: Scheme, optimum: Optimum, today: Evaluation) -> Appraisal:
     best, margin = optimum.best, optimum.within
-    lead = scheme.objective.direction * (optimum.objective_value - outcomes(scheme, {}, {})[0].item())
+    lead = scheme.objective.direction * (optimum.objective_value - objective_of(scheme, today))
     points = appraisal.frontier.points if isinstance(appraisal.frontier, Frontier) else []
+    design = {name: best.parameters[name] for name in optimum.ranges}
     dearer = best.cost > today.cost * (1 + margin)
     return replace(
         appraisal,
@@ -93,6 +94,6 @@ def _against_today(appraisal: Appraisal, scheme: Scheme, optimum: Optimum, today
         and lead <= margin * abs(optimum.objective_value)
         and (lead < 0 or today.cost <= best.cost * (1 + margin)),
         at_todays_cost=next((point.best for point in points if dearer and point.budget == today.cost), None),
-        trials=tuple(stress_trials(_fixed(scheme, optimum), scheme)),
-        odds=odds(scheme, {name: best.parameters[name] for name in optimum.ranges}, optimum.seed),
+        trials=tuple(stress_trials_against_today(scheme, design)),
+        odds=odds(scheme, design, optimum.seed),
     )

@@ -1,14 +1,15 @@
 """Best designs along a line: of budgets, or of bounds on a second objective."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from itertools import takewhile
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from ..core.errors import InputError, Problem, quote
-from ..core.results import Evaluation, Result
+from ..core.results import CostResult, Evaluation, Result
 from ..optimizer.archive import Progress
 from ..optimizer.budget_line import on_budget_line
 from ..optimizer.figures import OBJECTIVE, SECOND
@@ -17,9 +18,11 @@ from ..optimizer.runs import TRIALS, Run, check_count
 from ..optimizer.search import Optimum
 from ..optimizer.storage import Storage
 from ..optimizer.study import Sampler, Trials
+from ..response.economics.costs import named_costs
+from ..schemes.costs import cost_items
 from ..schemes.limits import objective_rules, read_objective
 from ..schemes.loading import SchemeSource, load
-from ..schemes.parameters import underlying
+from ..schemes.parameters import PLAN_COSTS, underlying
 from ..schemes.scheme import Scheme
 
 if TYPE_CHECKING:
@@ -63,7 +66,19 @@ def frontier(
 
     `start` is this scheme's optimum, if it is at hand, which saves some of the search.
     """
-    scheme = load(scheme)
+    return trace_frontier(load(scheme), budgets, seed, start, progress)
+
+
+def trace_frontier(
+    scheme: Scheme,
+    budgets: Sequence[float] | None = None,
+    seed: int = 0,
+    start: Optimum | None = None,
+    progress: Progress | None = None,
+    *,
+    like: Evaluation | None = None,
+) -> Frontier:
+    """With `like`, any evaluation of the scheme, the points are outlines, which suffice for a table or a plot."""
     key = next(iter(scheme.budgets), "budget")
     if budgets is None:
         own = scheme.designs()(scheme.budgets[key][1]).item() if scheme.budgets else np.nan
@@ -90,17 +105,35 @@ def frontier(
     if richest.best(archive) is None:  # this says which limits clash, or finds a design after all
         study.drive(run.optimum(richest))
         study.drive(run.solve(goals, recorded=False))
-    rows = [goal.best(archive) for goal in goals]
-    points = [
-        BudgetPoint(budget, None, None)
-        if row is None
-        else BudgetPoint(
-            budget, run.figures.natural(OBJECTIVE, archive.figures[row]), run.evaluation(row, **{key: budget})
-        )
-        for budget, row in zip(budgets, rows, strict=True)
-    ]
+    points = []
+    for budget, goal in zip(budgets, goals, strict=True):
+        if (row := goal.best(archive)) is None:
+            points.append(BudgetPoint(budget, None, None))
+            continue
+        whole = partial(run.evaluation, row, **{key: budget})
+        best = cast(Evaluation, _Outline(run, row, like, whole)) if like else whole()
+        points.append(BudgetPoint(budget, run.figures.natural(OBJECTIVE, archive.figures[row]), best))
     searched = list(run.space.ranges())
     return Frontier(scheme.name, scheme.currency, scheme.objective.text, searched, points, seed, archive.evaluated, key)
+
+
+class _Outline:
+    """Stands for a design's evaluation. What the search knows is at hand; only the rest costs a call of the engine."""
+
+    def __init__(self, run: Run, row: int, like: Evaluation, whole: Callable[[], Evaluation]) -> None:
+        scheme, design = run.scheme, run.space.designs(run.archive.levels[[row]])
+        self._whole, self.wording = cache(whole), like.wording
+        self.parameters = {name: one.shown(design.parameters[name].item()) for name, one in scheme.parameters.items()}
+        self.gain_per_year = run.figures.natural(SECOND, run.archive.figures[row])
+        self.costs = [
+            CostResult(named.name, item.count.item(), item.price.item(), item.cost.item())
+            for named, item in zip(like.costs, cost_items(scheme, design), strict=True)
+        ]
+        sums = {name: cost.item() for name, cost in named_costs(scheme, design, PLAN_COSTS).items()}
+        vars(self).update(dict.fromkeys(PLAN_COSTS) | sums)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._whole(), name)
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,10 @@ from itertools import combinations
 
 import numpy as np
 
-from ..core.results import Result
+from ..core.results import Evaluation, Result
 from ..numerics.arrays import Array, Mask
 from ..response.sweeps import evaluate_batch, feasible
+from ..schemes.designs import Designs
 from ..schemes.scheme import Scheme
 from .draws import quantiles, uncertain_names
 
@@ -35,15 +36,29 @@ class BreakEven(Result):
     better_above: str
 
 
+def design_of(scheme: Scheme, design: Design, inputs: Mapping[str, Array]) -> Designs:
+    """The design at each value of the inputs."""
+    fixed = {name: scheme.parameters[name].read(value).evaluate({}) for name, value in design.items()}
+    return scheme.designs({**fixed, **inputs}, max(map(len, inputs.values()), default=1))
+
+
 def outcomes(scheme: Scheme, design: Design, inputs: Mapping[str, Array]) -> tuple[Array, Array, Mask]:
     """A design's objective and cost at each value of the inputs, and whether it keeps the budget and the limits."""
-    fixed = {name: scheme.parameters[name].read(value).evaluate({}) for name, value in design.items()}
-    designs = scheme.designs({**fixed, **inputs}, max(map(len, inputs.values()), default=1))
+    designs = design_of(scheme, design, inputs)
     names = sorted({"cost", *scheme.limited, *scheme.objective.quantity.names})
     results = evaluate_batch(scheme, designs, names).results
     within = feasible(scheme, designs, results)
     objective = scheme.objective.quantity.evaluate(results)
     return np.where(np.isfinite(objective), objective, np.nan), results["cost"], within
+
+
+def objective_of(scheme: Scheme, today: Evaluation) -> float:
+    """The objective for today's design. The engine is only asked for a result that its evaluation lacks."""
+    known = {name: today.parameters.get(name, today.get(name)) for name in scheme.objective.quantity.names}
+    if not all(isinstance(value, int | float) for value in known.values()):
+        return float(outcomes(scheme, {}, {})[0].item())
+    objective = scheme.objective.quantity.evaluate({name: np.array([one], dtype=float) for name, one in known.items()})
+    return float(np.where(np.isfinite(objective), objective, np.nan).item())
 
 
 def tornado(scheme: Scheme, design: Design) -> list[Swing]:

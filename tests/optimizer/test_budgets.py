@@ -6,7 +6,8 @@ import breedopt
 import numpy as np
 import pandas as pd
 import pytest
-from cases import GENOTYPE, one_trait, path
+from breedopt.studies.frontiers import trace_frontier
+from cases import GENOTYPE, SCENARIOS, one_trait, path
 
 
 def plan(**more):
@@ -77,3 +78,15 @@ def test_budgets_that_cannot_hold_are_named():
         breedopt.optimize(plan(budget=1e5, total_budget=20_000))
     with pytest.raises(breedopt.InputError, match="total_budget: this caps the sum of a plan"):
         breedopt.load(one_trait({"lines": path(100, (10, {"source": "own"}))}, total_budget=5))
+
+
+@pytest.mark.parametrize("name", ["plan", "maize-two-pools"])
+def test_a_frontiers_outlines_say_what_its_evaluations_do(name):
+    scheme = breedopt.load(plan(total_budget=300_000) if name == "plan" else SCENARIOS / f"{name}.yaml")
+    like = breedopt.evaluate(scheme)
+    frontier = trace_frontier(scheme, [like.total_budget or like.budget], like=like)
+    (point,) = frontier.points
+    whole = breedopt.evaluate(scheme, **{key: point.best.parameters[key] for key in frontier.searched})
+    for key in ("gain_per_year", "cost", "peak_cost", "total_cost", "effective_size"):
+        assert getattr(point.best, key) == pytest.approx(whole[key], rel=1e-6)
+    assert (point.best.parameters, point.best.costs) == (whole.parameters, whole.costs)

@@ -112,3 +112,22 @@ def test_renewal_is_traded_against_size():
     sizes = np.arange(300, 3001, 50)
     grid = breedopt.sweep(scheme, pd.DataFrame({"size": sizes, "share": 300 / sizes}))
     assert breedopt.optimize(scheme).best.gain_per_year == pytest.approx(grid.gain_per_year.max(), rel=1e-4)
+
+
+def test_of_many_like_activities_the_cheapest_are_filled_first():
+    # The groups differ only in price, so the best design for any total fills them from the cheapest up.
+    prices, most, budget = np.arange(20, 32), 200, 21_000
+    groups = {f"g{at}": {"size": f"n{at}", "cost": int(price)} for at, price in enumerate(prices)}
+    scheme = one_trait(
+        {"lines": path(300, (20, GENOTYPE))},
+        parameters={f"n{at}": {"min": 0, "max": most} for at in range(len(prices))},
+        genome={"segments": 1000},
+        reference=groups,
+        budget=budget,
+    )
+    sizes = np.clip((budget - most * (np.cumsum(prices) - prices)) // prices, 0, most)
+    best = breedopt.evaluate(scheme, **{f"n{at}": size for at, size in enumerate(sizes)})
+    found = breedopt.optimize(scheme)
+    assert best.cost <= budget
+    assert found.objective_value == pytest.approx(best.gain_per_year, rel=1e-6)
+    assert found.designs_evaluated < 3000

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import breedopt
 import pytest
 from breedopt.reports.numbers import measure
+from breedopt.studies import confidence
 from breedopt.studies.confidence import odds, stress_trials
 from cases import SCENARIOS
 from hypothesis import given
@@ -141,3 +142,19 @@ def test_control_characters_spoil_no_page_or_picture():
     assert not re.search("[\x00\x0b\x1b\ufffe]", page)
     pictures = re.findall("<svg.*?</svg>", page, re.S)
     assert [ElementTree.fromstring(one).tag.endswith("svg") for one in pictures] == [True] * 3
+
+
+@pytest.mark.parametrize("name", ["wheat", "maize-two-pools"])
+def test_wrong_inputs_tried_in_one_call_give_what_a_scheme_for_each_gives(name, monkeypatch):
+    scheme = breedopt.load(SCENARIOS / f"{name}.yaml")
+    key = next(key for key, one in scheme.parameters.items() if one.searched and not one.options)
+    design = {key: breedopt.evaluate(scheme).parameters[key] + 1}
+    with monkeypatch.context() as patched:
+        patched.delattr(confidence, "_alone")
+        together = confidence.stress_trials_against_today(scheme, design)
+    monkeypatch.setattr(confidence, "_together", lambda *_: None)
+    alone = stress_trials(breedopt.load(scheme, **design), scheme)
+    assert together
+    for one, other in zip(together, alone, strict=True):
+        assert (one.input, one.feasible) == (other.input, other.feasible)
+        assert (one.objective, one.lead) == pytest.approx((other.objective, other.lead), rel=1e-6, abs=1e-6)

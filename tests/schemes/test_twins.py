@@ -47,3 +47,28 @@ def test_files_that_differ_in_numbers_are_parsed_once(tmp_path):
         (tmp_path / f"{number}.yaml").write_text(f"# run {number}\nname: Herd {'I' * number}\nbudget: {number}")
     model, twin = reader.read(tmp_path / "9.yaml"), reader.read(tmp_path / "10.yaml")
     assert (twin.model, twin.data) == (model, {"name": "Herd " + "I" * 10, "budget": "10"})
+
+
+WORDS = st.sampled_from(["a", "b c", "null", 'x"', "x' #y", "é 1", "a: b", "", "x\x07", "x\u2028y: 1", "&z", "1,2"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["#{}\nname: {}\n# {}\na: 1", 'description: "{}"\r\na: "x\r\n#{}\r\n#{}"\r\n', "a: >\n x\n#{}\nname: '{}'\n#{}"],
+)
+@given(words=st.tuples(WORDS, WORDS, WORDS))
+def test_a_twin_with_other_words_is_what_reading_its_file_gives(tmp_path_factory, text, words):
+    model, twin = (tmp_path_factory.getbasetemp() / name for name in ("model.yaml", "twin.yaml"))
+    model.write_bytes(text.format("one", "two", "three").encode())
+    twin.write_bytes(text.format(*words).encode())
+    reader = Reader()
+    reader.read(model)
+    assert whole(reader.read, twin) == whole(lambda path: Document(path).completed(), twin)
+
+
+def test_files_that_differ_in_comments_and_descriptions_are_parsed_once(tmp_path):
+    reader = Reader()
+    for herd in ("Aas", "Bö Nord"):
+        (tmp_path / herd).write_text(f"# For {herd}: a draft\ndescription: Herd {herd}\nbudget: 1", encoding="utf-8")
+    model, twin = reader.read(tmp_path / "Aas"), reader.read(tmp_path / "Bö Nord")
+    assert (twin.model, twin.data) == (model, {"description": "Herd Bö Nord", "budget": "1"})
