@@ -26,7 +26,7 @@ class Selector:
         self._blueprint, self._paths = population.blueprint, population.blueprint.programme.paths
         self.evidence, self._indexer = Evidence(population, timetable), Indexer(population)
         self._with_leads: dict[Step, Array] = {}
-        """Over the cohorts so far: the sums of products of the candidates' leads with their index, and with themselves."""
+        """Over the cohorts so far: the products of the candidates' leads with their index, and with themselves."""
 
     def through_stages(self, cohort: int) -> dict[str, list[Choice]]:
         """Paths go side by side, so that each has what the others have recorded so far."""

@@ -9,15 +9,14 @@ from ...numerics.fixed_point import fixed_point
 from ...numerics.notes import note
 from ...schemes.programme import Programme
 from ..information.inheritance import Inheritance
+from ..information.reference_ages import Past
 from ..information.segments import Measured
 from .generations import Population, State
 
 _BOUNDED = "the reliabilities could only be traced back to the base within a bound, so gain is rough. Try 'base'."
 
 
-def unselected(
-    target: Array, today: Programme, seen: Measured, inbreeding: Array | None
-) -> tuple[Array, Measured, State]:
+def unselected(target: Array, today: Programme, seen: Measured, past: Past) -> tuple[Array, Measured, State]:
     """The base's genetic covariance for this one among today's candidates, its other figures, and today's parents."""
     count, keys = len(today.traits), Inheritance(today).positions
     values = np.array(list(keys.values()), dtype=np.intp)
@@ -36,7 +35,7 @@ def unselected(
     def step(state: Array) -> tuple[Array, tuple[Array, State]]:
         genetic, measured = in_base(state)
         design = replace(today, base=replace(today.base, genetic=genetic))
-        population = Population(Inheritance(design, measured, inbreeding), design)
+        population = Population(Inheritance(design, measured, past), design)
         generation = population.settled()
         selected = population.among_candidates(generation)
         genetic = genetic + target - selected[:, :count, :count]

@@ -235,16 +235,22 @@ class Population:
                 state["concentration", name] = (1 / path.managed.effective - 1 / stated)[:, None]
             elif self._recurrent and self._finite:
                 state["skew", name] = path.mean([age.skew for age in path.ages])
+        # One cycle starts from unrelated parents. Less error than variance would be knowledge from nothing.
+        state |= self.errors_passed_on(generation, related=self._recurrent)
+        if self._recurrent and (sisters := generation.sisters):
+            return {key: part * each(1 - sisters.coancestry) if part.ndim == 3 else part for key, part in state.items()}
+        return state
+
+    def errors_passed_on(self, generation: Generation, *, related: bool) -> State:
+        """What BLUP does not know of its selected when their offspring are ranked."""
+        state: State = {}
         for view, cohort in enumerate(self._views if self.blup else ()):
             offspring = generation.paths[cohort.path].ages[self.cohorts[cohort.path].index(cohort)].indexes
             for name in cohort.evidence.parents:
-                # One cycle starts from unrelated parents. Less error than variance would be knowledge from nothing.
-                errors = generation.paths[name].errors(cohort.age, related=self._recurrent)
-                if self._finite and self._recurrent and cohort.evidence.stages[-1].parents:
+                errors = generation.paths[name].errors(cohort.age, related=related)
+                if self._finite and related and cohort.evidence.stages[-1].parents:
                     errors = errors - self._learnt_from_cousins(generation, name, offspring)
                 state["errors", (name, view)] = errors
-        if self._recurrent and (sisters := generation.sisters):
-            return {key: part * each(1 - sisters.coancestry) if part.ndim == 3 else part for key, part in state.items()}
         return state
 
     def _learnt_from_cousins(self, generation: Generation, name: str, offspring: StageIndexes) -> Array:

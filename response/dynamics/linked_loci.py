@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...accuracy.linkage import Linkage
-from ...numerics.arrays import Array, columns
+from ...numerics.arrays import Array, columns, each, weighted
 from ..information.inheritance import Inheritance
 from .crosses import parents_used
 
@@ -14,12 +14,15 @@ class LinkedPairs:
     The three moments are Hill and Robertson's, of p(1 - p)q(1 - q), D(1 - 2p)(1 - 2q) and D².
     """
 
-    def __init__(self, pairs: Linkage, pace: Array) -> None:
+    def __init__(self, pairs: Linkage, pace: Array, *, inbred: bool) -> None:
         """`pace` is the generations from one cohort to the next."""
         self._shares, self._recombination, self._pace = pairs.shares, 1 - pairs.unbroken, pace[:, None]
         self._moments = np.ones(1), np.zeros(1), pairs.balance(pairs.drift)
         self._skew: Array = np.zeros_like(pairs.unbroken)
         self._persistence: Array = np.ones(1)
+        self._inbred, self._coupling = inbred, 2 * pairs.unbroken[:, :-1] - 1
+        self._disequilibria: Array = np.zeros((1, 1, 1, 1))
+        """(designs, classes, values, values): the covariance that linked pairs cancel among the candidates."""
         self.lasting: Array = pairs.unbroken**self._pace
         """The share of a disequilibrium that the last cohort's breeding left unbroken."""
 
@@ -61,6 +64,14 @@ class LinkedPairs:
         loss, self._skew = step * (added + 2 * self._persistence * self._skew), self._skew + added
         return self._beyond_unlinked(loss)
 
+    def hide(self, swept: Array, along: Array, shrinkage: Array, rate: Array) -> Array:
+        """Breed from those selected; return the covariance that their linked pairs keep from the gametes (Eq. 7.15)."""
+        bulmer = each(self._shares[:, :-1]) * shrinkage[:, None]
+        among_parents = self._disequilibria + each(2 * swept) * along[:, None] + bulmer * self._inbred
+        self.breed(rate)
+        self._disequilibria = each(self.lasting[:, :-1]) * among_parents + bulmer * (not self._inbred) / 2
+        return weighted(self._coupling, among_parents)
+
 
 def first_pairs(heritable: Inheritance) -> LinkedPairs | None:
     """Among the first cohort. Lines start from as few parents as they go on with, and animals from the whole base."""
@@ -68,7 +79,7 @@ def first_pairs(heritable: Inheritance) -> LinkedPairs | None:
     if not (ageing and programme.finite):
         return None
     pace = np.minimum(programme.cohort_interval / programme.usual_interval, 1) if programme.years else np.ones(1)
-    pairs = LinkedPairs(ageing.linkage, pace)
+    pairs = LinkedPairs(ageing.linkage, pace, inbred=programme.inbred)
     for mating in (one for one in programme.matings.values() if one.intercrossed):
         used = parents_used(programme.paths[mating.sires].parents, mating.crosses)
         pairs.breed(pace / used / (1 if programme.inbred else 2))

@@ -20,8 +20,9 @@ from ...numerics.arrays import (
     solve_covariance,
     symmetric_power,
 )
-from ...schemes.programme import Path, ReferenceGroup, genotypes_among
+from ...schemes.programme import Path, ReferenceGroup
 from ..information.inheritance import Inheritance
+from ..information.recorded_parents import genotyped_share
 from ..information.reference_ages import at_hand
 from ..information.relatives import remembered
 
@@ -86,9 +87,7 @@ class Turnover:
 
     @cached_property
     def _genotyped(self) -> Array:
-        """The share of the parents that are."""
-        typed = [any(genotypes_among(stage.sources) for stage in age.stages) for age in self.path.ages]
-        return self.path.among_parents([np.array([float(one)]) for one in typed])
+        return genotyped_share(self.path)
 
     @cached_property
     def _back(self) -> Array:
@@ -142,7 +141,7 @@ class Turnover:
     def _shared_information(self) -> Array:
         """(cohorts, designs): the share of the poorer prediction's information that both rest on."""
         assert self.heritable.reference
-        now, groups = self.heritable.predictions[0].information, self.heritable.reference.groups
+        now, groups = self.heritable.predictions[0].information, self.heritable.reference.training
         then = self._then(self.heritable.predictions[-1].information)
         shared = sum(self._kept(group) * np.minimum(now[..., at], then[..., at]) for at, group in enumerate(groups))
         correlation: Array = shared / (np.minimum(now.sum(axis=-1), then.sum(axis=-1)) + 1e-100)

@@ -13,9 +13,10 @@ from ...accuracy.spectrum import Spectrum
 from ...numerics.arrays import Array, among, block_diagonal, diagonal, diagonal_matrix, each, kronecker
 from ...schemes.programme import Genome, Programme, ReferenceGroup, TrialMean, genotypes_among
 from .environments import Environments, Interaction, interaction_covariance
-from .preselection import efficiency
+from .preselection import efficiency, of_selected_parents
 from .record_errors import measurement_errors
-from .reference_ages import Ageing, Worth, own_cohort
+from .recorded_parents import recorded_parents
+from .reference_ages import Ageing, Past, Worth, own_cohort
 from .relatives import families, first_stage
 from .segments import Measured, Segments, marked_segments
 
@@ -32,6 +33,11 @@ class Predicted:
     """By trait, the variance of its own genomic breeding value."""
     information: Array
     """By group, a rough measure of what it tells."""
+
+    def times(self, share: Array) -> "Predicted":
+        return replace(
+            self, covariance=self.covariance * each(share), within_families=self.within_families * each(share)
+        )
 
     def reliability(self, genetic: Array) -> Array:
         variance = diagonal(genetic)
@@ -75,21 +81,26 @@ class Reference:
             pooled[group.kind] = group
         return list(pooled.values())
 
+    @cached_property
+    def training(self) -> list[ReferenceGroup]:
+        """Those, and the programme's own parents as far as they are genotyped."""
+        return [*self.groups, *recorded_parents(self.programme)]
+
     def for_strangers(self) -> Predicted:
         """The papers' figure: for candidates that share no parents with any group."""
         records = [_Records(group, self.ageing.worth(group, self.heritability(group)), False) for group in self.groups]
         return self._solve(records, None, np.ones((1, 1)))
 
-    def for_candidates(self, inbreeding: Array | None, stages: Sequence[int], *, last: bool = False) -> list[Predicted]:
+    def for_candidates(self, past: Past, stages: Sequence[int], *, last: bool = False) -> list[Predicted]:
         """For the programme's own candidates at each of these stages; in all cohorts, or only the `last`."""
         programme, ageing = self.programme, self.ageing
-        own = Ageing(programme, self.genome, self.segments.spectrum, True, inbreeding)
+        own = Ageing(programme, self.genome, self.segments.spectrum, True, past.inbreeding)
         # A stated Me is what strangers' records do for candidates, so it has two meioses in it already.
         stated = (
             1.0 if self.genome.segments is None or not programme.relatives else own.linkage.overlap(np.array([[2.0]]))
         )
         records, relatives = [], None
-        for group in self.groups:
+        for group in self.training:
             if group.related and programme.in_families:
                 heritability, relatives = self.heritability(group), families(self.genome, programme, self.sibs_worth)
                 worth, largest = (
@@ -98,9 +109,12 @@ class Reference:
                 )
                 # What went into their own cohort's family means does not reach the segments.
                 reaching = relatives.unlearnt_between((largest * self.efficiency(group) * heritability)[:, None])
+                reaching = reaching * of_selected_parents(group, programme, past, reaching)
                 records.append(_Records(group, replace(worth, records=worth.records * reaching / stated), False))
                 records.append(
-                    _Records(group, Worth(own_cohort(group, programme), np.ones((1, 1))), True, own.variance_left)
+                    _Records(
+                        group, Worth(own_cohort(group, programme), np.ones((1, 1))), True, own.variance_left(own.lags)
+                    )
                 )
             else:
                 worth = ageing.worth(group, self.heritability(group))
@@ -131,7 +145,8 @@ class Reference:
 
         relatives = relatives if any(one.own_cohort for one in records) else None
         inherited = own.inherited[cohorts] / stated if relatives else np.ones((1, 1))
-        return [self._solve([by_stage(one, stage) for one in records], relatives, inherited) for stage in stages]
+        solved = (self._solve([by_stage(one, stage) for one in records], relatives, inherited) for stage in stages)
+        return [one.times(past.unspent) for one in solved]
 
     def efficiency(self, group: ReferenceGroup) -> Array:
         """The random individuals with records that one member stands for."""
@@ -212,9 +227,9 @@ class Reference:
                 alone.combined() + within - covariance,
                 diagonal(alone.variance),
             )
-        information = np.zeros((cohorts, programme.count, len(self.groups)))
+        information = np.zeros((cohorts, programme.count, len(self.training)))
         for one in records:
-            information[..., self.groups.index(one.group)] += (
+            information[..., self.training.index(one.group)] += (
                 one.worth.records * self.heritability(one.group)[:, None]
             ).T
         parts = (among(covariance, wanted), among(within, wanted), explained)

@@ -9,7 +9,7 @@ from ...numerics.arrays import Array, among, block_diagonal, columns, outer
 from ...schemes.programme import Genotyping, Measurement, Programme, SibMean
 from .environments import Environments, interaction_covariance
 from .genomics import Predicted, Reference, reference_model
-from .reference_ages import Ageing
+from .reference_ages import Ageing, Past
 from .relatives import first_stage
 from .segments import Measured
 
@@ -25,17 +25,12 @@ class Inheritance:
         self,
         programme: Programme,
         measured: Measured | None = None,
-        inbreeding: Array | None = None,
+        past: Past | None = None,
         *,
         last: bool = False,
     ) -> None:
-        """`inbreeding` is the programme's rate, if it is known; with `last`, a plan's last cohort stands for all."""
-        self.programme, self._measured, self._inbreeding, self._last = (
-            programme,
-            measured or Measured(),
-            inbreeding,
-            last,
-        )
+        """With `last`, a plan's last cohort stands for all."""
+        self.programme, self._measured, self._past, self._last = programme, measured or Measured(), past or Past(), last
         self.environments, count, sources = Environments(programme), len(programme.traits), programme.sources()
         genotypes = [source for source in sources if isinstance(source, Genotyping)]
         self._stated = {
@@ -134,7 +129,7 @@ class Inheritance:
         """One for each of `evaluations`."""
         if not (self.reference and self.evaluated):
             return []
-        return self.reference.for_candidates(self._inbreeding, list(self.evaluations), last=self._last)
+        return self.reference.for_candidates(self._past, list(self.evaluations), last=self._last)
 
     @cached_property
     def reliabilities(self) -> Array:

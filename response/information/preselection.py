@@ -1,4 +1,4 @@
-"""What a reference loses, or gains, when its members were chosen on their records (theory, 2.14)."""
+"""What a reference loses, or gains, when its members or their parents were chosen on records (theory, 2.14)."""
 
 import numpy as np
 from scipy.special import ndtri
@@ -9,6 +9,7 @@ from ...numerics.fixed_point import fixed_point
 from ...numerics.normal import density
 from ...schemes.programme import Measurement, Programme, ReferenceGroup
 from .record_errors import measurement_errors
+from .reference_ages import Past, cohorts_late
 
 
 def efficiency(group: ReferenceGroup, programme: Programme, heritability: Array, spectrum: Spectrum) -> Array:
@@ -39,6 +40,24 @@ def efficiency(group: ReferenceGroup, programme: Programme, heritability: Array,
     odds = amplified**2 / relative_noise
     reached = odds * learnt / (odds * learnt + 1 - learnt + 1e-100)
     worth: Array = odds * (1 - reached * heritability) / (1 - learnt * heritability)
+    return worth
+
+
+def of_selected_parents(group: ReferenceGroup, programme: Programme, past: Past, reaching: Array) -> Array:
+    """(designs, cohorts): the same for earlier cohorts, whose parents were chosen on records now dropped (Eq. 2.18).
+
+    `reaching` is the share of their variance that family means leave to the segments. BLUP keeps the dropped records.
+    """
+    if programme.blup or not (past.bulmer.any() and np.isfinite(group.cohorts).any()):
+        return np.ones((1, 1))
+    generation, window = (programme.usual_interval / programme.cohort_interval)[:, None], group.cohorts[:, None]
+    age = np.maximum(cohorts_late(group, programme), 1)[:, None] + np.clip((window - 1) / 2, 0, generation)
+    dropped = np.minimum((age + generation) / window, 1)
+    if programme.years and not programme.current:  # it builds up from the first parents whose records are dropped
+        since = np.arange(programme.cohorts) - (age if group.steady else np.maximum(age, window))
+        dropped = dropped * (1 - 0.5 ** np.maximum(since / generation, 0))
+    lacking = past.bulmer[:, None] * dropped * (2 - 1 / reaching)
+    worth: Array = ((1 - lacking) / (1 - lacking * past.reliability[:, None])) ** 2
     return worth
 
 

@@ -1,6 +1,6 @@
 """How old each reference group's records are when candidates are selected, and how many fresh ones they are worth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -39,11 +39,33 @@ def at_hand(group: ReferenceGroup, programme: Programme) -> Array:
     return records
 
 
-def own_cohort(group: ReferenceGroup, programme: Programme) -> Array:
-    """(designs, cohorts): the group's records that are of the very cohort that is selected."""
+def own_cohort(group: ReferenceGroup, programme: Programme, waited: Array | float = 0) -> Array:
+    """(designs, cohorts): the group's records that are of the very cohort that is selected, `waited` cohorts on."""
     first = group.initial[:, None] * (np.arange(programme.cohorts) == 0)
-    own: Array = group.added * between(1 - cohorts_late(group, programme), 0, 1)[:, None] + first
+    own: Array = group.added * between(1 + waited - cohorts_late(group, programme), 0, 1)[:, None] + first
     return own
+
+
+def drift_by_numbers(programme: Programme) -> Array:
+    """Per generation, among equal families."""
+    if not (programme.paths and programme.finite):
+        return np.zeros(1)
+    shares = (share**2 / 2 / programme.paths[name].usual_parents for name, share in programme.shares.items())
+    return np.minimum(sum(shares, np.zeros(1)) / programme.mixed_cohorts(programme.usual_interval), 0.5)
+
+
+@dataclass(frozen=True)
+class Past:
+    """What the programme's earlier generations of selection have done."""
+
+    inbreeding: Array | None = None
+    """Per generation, if it is known."""
+    unspent: Array = field(default_factory=lambda: np.ones(1))
+    """The share of the genomic values' variance that they have left."""
+    bulmer: Array = field(default_factory=lambda: np.zeros(1))
+    """The share of the goal's variance that a cohort lacks because its parents were selected."""
+    reliability: Array = field(default_factory=lambda: np.zeros(1))
+    """Of the goal's genomic value."""
 
 
 @dataclass(frozen=True)
@@ -94,12 +116,7 @@ class Ageing:
 
     @cached_property
     def _by_numbers(self) -> Array:
-        """The drift among equal families."""
-        programme = self.programme
-        if not (programme.paths and programme.finite):
-            return np.zeros(1)
-        shares = (share**2 / 2 / programme.paths[name].usual_parents for name, share in programme.shares.items())
-        return np.minimum(sum(shares, np.zeros(1)) / programme.mixed_cohorts(programme.usual_interval), 0.5)
+        return drift_by_numbers(self.programme)
 
     def worth(self, group: ReferenceGroup, heritability: Array) -> Worth:
         """Of all the group's records, if they share no parents with the candidates."""
@@ -111,43 +128,43 @@ class Ageing:
             return Worth(group.size[:, None], np.ones((1, 1)))
         return self._steady(group.size[:, None], group.cohorts, late, self.linkage.today, heritability)
 
-    @cached_property
-    def _times(self) -> Array:
-        """(designs, cohorts): the generations of selection that each cohort's parents have behind them."""
-        return self.lags + SETTLING_GENERATIONS * (self.programme.horizon == "equilibrium")
-
-    @cached_property
-    def _from_parents(self) -> Array:
-        return self.linkage.narrowed(self._drift, self._times) * self.linkage.unbroken[:, None] ** 2
+    def _from_parents(self, lags: Array) -> Array:
+        """(designs, cohorts, classes): the r² that cohorts so far into the programme have from their parents."""
+        times = lags + SETTLING_GENERATIONS * (self.programme.horizon == "equilibrium")
+        return self.linkage.narrowed(self._drift, times) * self.linkage.unbroken[:, None] ** 2
 
     @property
     def inherited(self) -> Array:
         """(designs, cohorts): the mean r² that a cohort has from its parents' haplotypes, over the base's (2.12)."""
-        inherited: Array = self._from_parents.sum(axis=-1)
+        inherited: Array = self._from_parents(self.lags).sum(axis=-1)
         return inherited
 
-    @cached_property
-    def variance_left(self) -> Array:
+    def variance_left(self, lags: Array) -> Array:
         """(designs, cohorts): the share of a plan's Mendelian variance that drift has left (7.11)."""
         programme = self.programme
         if not (programme.years and programme.finite):
             return np.ones((1, 1))
-        generations = np.maximum(self.lags - (not programme.inbred), 0)
+        generations = np.maximum(lags - (not programme.inbred), 0)
         return np.maximum((1 - self._drift[:, None]) ** generations, 1e-8)
 
     def worth_of_earlier(self, group: ReferenceGroup, heritability: Array) -> Worth:
         """Of the records on the programme's own earlier cohorts, which hold the drift of their own parents too."""
-        programme, built = self.programme, self._from_parents + self.linkage.created(self._by_numbers)[:, None]
+        programme, late, lags = self.programme, cohorts_late(group, self.programme), self.lags
+        cohorts = np.maximum(group.cohorts - between(1 - late, 0, 1), 0)
+        if group.steady and programme.years:  # they were taken in the population as it was then
+            ages = (np.maximum(late, 1) + np.maximum(cohorts - 1, 0) / 2) * self.generations_per_cohort
+            lags = np.maximum(lags - ages[:, None], 0)
+        built, left = (
+            self._from_parents(lags) + self.linkage.created(self._by_numbers)[:, None],
+            self.variance_left(lags),
+        )
         if not group.steady:
-            overlaps, earlier = (
-                self._between_cohorts(built),
-                at_hand(group, programme) * np.tri(programme.cohorts, k=-1),
-            )
+            overlaps = self._between_cohorts(built)
+            earlier = at_hand(group, programme) * np.tri(programme.cohorts, k=-1) * left[:, None]
             return self._aged(earlier, overlaps, overlaps, heritability)
-        late = cohorts_late(group, programme)
-        cohorts, levels = np.maximum(group.cohorts - between(1 - late, 0, 1), 0), built.sum(axis=-1)
+        levels = built.sum(axis=-1)
         profile = built.mean(axis=1) / levels.mean(axis=1, keepdims=True)
-        counts = (group.added[:, 0] * cohorts)[:, None] * levels
+        counts = (group.added[:, 0] * cohorts)[:, None] * levels * left
         return self._steady(counts, np.maximum(cohorts, 1), np.maximum(late, 1), profile, heritability)
 
     def _between_cohorts(self, disequilibrium: Array) -> Array:

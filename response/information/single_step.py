@@ -40,7 +40,7 @@ class SingleStep:
         """What the evaluation has on this cohort when one of its stages ranks."""
         programme = self.heritable.programme
         groups = [group for group in programme.relatives if first_stage(group, programme) <= stage]
-        counts = {group: own_cohort(group, programme)[:, self.cohort] for group in groups}
+        counts = {group: own_cohort(group, programme, self._waited)[:, self.cohort] for group in groups}
         return np.unique(np.array(self._sibs(book, counts, stage, "now"), dtype=np.intp))
 
     def as_parents(self, book: RecordBook) -> Indexes:
@@ -49,11 +49,30 @@ class SingleStep:
         rows, late = list(self.at_stage(book, last)), {}
         for group in programme.relatives:
             waiting = cohorts_late(group, programme)
-            arrived = between(1 + self.age.age / programme.cohort_interval - waiting, 0, 1)
-            late[group] = group.added[:, self.cohort] * (arrived - between(1 - waiting, 0, 1))
+            arrived = between(1 + self._waited + self.age.age / programme.cohort_interval - waiting, 0, 1)
+            late[group] = group.added[:, self.cohort] * (arrived - between(1 + self._waited - waiting, 0, 1))
             if self._is_member(group) and late[group].any():
                 rows += [row for one in group.measurements for row in book.measure(SELF, one, arrived)]
+            if (arrived < 1).any():
+                late[group] = late[group] + (1 - arrived) * self._of_ancestors(group, waiting)
         return np.unique(np.array(rows + self._sibs(book, late, last, "later"), dtype=np.intp))
+
+    def _of_ancestors(self, group: ReferenceGroup, waiting: Array) -> Array:
+        """Records in their own cohort that would tell as much as those of their ancestors' sibs do (Eq. 3.15)."""
+        programme, reference = self.heritable.programme, self.heritable.reference
+        assert reference
+        back = np.maximum(waiting - self.age.age / programme.cohort_interval, 0)
+        share = 0.5 ** np.maximum(back * programme.cohort_interval / programme.usual_interval, 1)
+        count = group.added[:, self.cohort] * (1 if group.steady else between(self.cohort + 1 - back, 0, 1))
+        own = litters(programme.mating_of(self.path.name), programme)
+        on_a_family = count * reference.heritability(group) * (1 / own.sires + 1 / own.count) / 4
+        equivalent: Array = count * share / (1 + (1 - share) * on_a_family)
+        return equivalent
+
+    @property
+    def _waited(self) -> Array:
+        """Cohorts since the path's first age, in which more of its sibs' records have come in."""
+        return (self.age.age - self.path.ages[0].age) / self.heritable.programme.cohort_interval
 
     def _all_ages(self) -> list[AgeClass]:
         return [age for path in self.heritable.programme.paths.values() for age in path.ages]

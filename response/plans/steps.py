@@ -7,7 +7,7 @@ import numpy as np
 from ...numerics.arrays import Array, each
 from ...numerics.series import Series
 from ..dynamics.generations import Generation, Population, State, parents_path
-from ..information.reference_ages import own_cohort
+from ..information.reference_ages import cohorts_late, own_cohort
 from .variance_loss import VarianceLoss
 
 
@@ -37,7 +37,7 @@ class Plan:
 def run_plan(population: Population, today: State) -> tuple[Plan, Generation]:
     """Every cohort's step, and the last one's selection in full. `today` is the state of the parents before it."""
     heritable, loss, steps = population.heritable, VarianceLoss(population), []
-    history, latest, current = _History(population, today), None, population
+    history, latest, current = _History(population, today or _first_parents(population)), None, population
     for cohort in range(population.programme.cohorts):
         if cohort and _sibs_change(population, cohort):
             current = Population(heritable, population.programme, cohort)
@@ -51,6 +51,14 @@ def run_plan(population: Population, today: State) -> tuple[Plan, Generation]:
         steps.append(_step(population, latest, remaining))
     assert latest is not None
     return Plan(steps, loss.inbreeding()), latest
+
+
+def _first_parents(population: Population) -> State:
+    """They are unselected, but a reference that was kept up before the plan has their sibs."""
+    programme = population.programme
+    if programme.blup or not (population.blup and any(group.steady for group in programme.relatives)):
+        return {}
+    return population.errors_passed_on(population.generation({}, None), related=False)
 
 
 def _step(population: Population, generation: Generation, remaining: Array) -> Step:
@@ -74,7 +82,8 @@ def _step(population: Population, generation: Generation, remaining: Array) -> S
 def _sibs_change(population: Population, cohort: int) -> bool:
     programme = population.programme
     counts = (one for group in programme.relatives for one in (own_cohort(group, programme), group.added))
-    return any((count[:, cohort] != count[:, cohort - 1]).any() for count in counts)
+    arriving = any((cohort < cohorts_late(one, programme)).any() for one in programme.relatives if not one.steady)
+    return arriving or any((count[:, cohort] != count[:, cohort - 1]).any() for count in counts)
 
 
 class _History:

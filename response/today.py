@@ -4,24 +4,15 @@ import pickle
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from ...numerics.arrays import Array
-from ...numerics.notes import Note, listening, pass_on
-from ...schemes.programme import Programme
-from ..inbreeding.rate import rate_per_generation
-from ..information.inheritance import Inheritance
-from ..information.segments import Measured
-from ..plants.pipeline import for_parents
-from .current import unselected
-from .generations import Population, State
-from .observed import without_relatives
-
-
-def drift(programme: Programme, measured: Measured) -> Array | None:
-    """The rate of inbreeding that shapes the linkage disequilibrium of later cohorts: that of one round (2.12)."""
-    if programme.horizon == "cycle" or not any(group.genotyped for group in programme.relatives):
-        return None
-    population = Population(Inheritance(programme, measured, last=True), for_parents(programme), programme.cohorts - 1)
-    return rate_per_generation(population, population.generation({}, None))
+from ..numerics.arrays import Array
+from ..numerics.notes import Note, listening, pass_on
+from ..schemes.programme import Programme
+from .dynamics.current import unselected
+from .dynamics.generations import State
+from .dynamics.observed import without_relatives
+from .information.segments import Measured
+from .past import past_of
+from .plants.pipeline import for_parents
 
 
 def traced_back(programme: Programme) -> tuple[Programme, Measured, State]:
@@ -54,4 +45,4 @@ def _answer(question: _Question) -> tuple[tuple[Array | None, Measured, State], 
             measured = without_relatives(today)
         if question.stated is None:
             return (None, measured, State()), heard
-        return unselected(question.stated, for_parents(today), measured, drift(today, measured)), heard
+        return unselected(question.stated, for_parents(today), measured, past_of(today, measured)), heard
