@@ -53,6 +53,11 @@ class Truncation:
         return self.edges[:, -1] / self.shares[:, -1:]
 
     @cached_property
+    def intensities_so_far(self) -> Array:
+        """(designs, t, s): the same among those left after stage t."""
+        return self.edges / self.shares[..., None]
+
+    @cached_property
     def shrinkage(self) -> Array:
         corners = self._corners / each(self.shares[:, -1])
         own = self.thresholds * self.intensities - np.vecdot(self.correlation, corners)
@@ -100,7 +105,13 @@ def truncate(
         return Truncation(_ONE, shares, thresholds, density(thresholds)[..., None], lambda: 0.0 * _ONE)
     correlation, shares = for_each(correlation, count), for_each(shares, count)
     shares = _without_slivers(correlation, shares)
-    guess = near.thresholds if near and near.shares.shape == shares.shape else None
+    guess = None
+    if near and near.shares.shape[1] == stages:  # its designs may have been repeated more or less often
+        guess = (
+            near.thresholds
+            if len(near.shares) == count
+            else near.thresholds[np.arange(count) * len(near.shares) // count]
+        )
     if stages == 2:
         return _two_stages(correlation, shares, guess)
     if nested and stages > _MOST_STAGES_WITHOUT_CHAIN:

@@ -176,7 +176,7 @@ class Prediction:
 
 
 def predict(programme: Programme, start: State | None = None) -> Prediction:
-    """`start` is a guess at the equilibrium. It may speed the answer, and never changes it."""
+    """`start` is a guess at the equilibrium. A design that is refused with one has to be predicted again without."""
     if not programme.paths:
         raise programme.error([Problem((), "'paths' is missing, so nothing is selected. Add it.")])
     programme, measured, today = traced_back(with_repeats_pooled(programme))

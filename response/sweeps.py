@@ -59,15 +59,21 @@ def _evaluate_alike(scheme: Scheme, designs: Designs, rows: Indexes, batch: Batc
         yield len(rows) - len(sensible)
     if not len(sensible):
         return
-    every, starts = designs.subset(sensible), None
+    every = designs.subset(sensible)
     size = chunk_size(scheme, every)
     if len(first := pilots(scheme, every, size)):
-        settled = _evaluate_chunk(scheme, designs, sensible[first], batch)
-        starts = Starts(every.subset(first), settled, ~np.isin(sensible[first], list(batch.faults)))
-        sensible = np.delete(sensible, first)
+        settled, refused = _evaluate_chunk(scheme, designs, sensible[first], batch)
         yield len(first)
+        starts, left = Starts(every.subset(first), settled, ~refused), [sensible[:0]]
+        for chunk in _chunks(np.delete(sensible, first), size):
+            left.append(chunk[_evaluate_chunk(scheme, designs, chunk, batch, starts(designs.subset(chunk)))[1]])
+            yield len(chunk) - len(left[-1])
+        # A poor start must not be why a design has no figures.
+        sensible = np.concatenate(left)
+        for row in sensible.tolist():
+            del batch.faults[row]
     for chunk in _chunks(sensible, size):
-        _evaluate_chunk(scheme, designs, chunk, batch, starts(designs.subset(chunk)) if starts else None)
+        _evaluate_chunk(scheme, designs, chunk, batch)
         yield len(chunk)
 
 
@@ -81,8 +87,10 @@ def _sensible(scheme: Scheme, designs: Designs, rows: Indexes, batch: Batch) -> 
     return np.delete(rows, list(broken)) if broken else rows
 
 
-def _evaluate_chunk(scheme: Scheme, designs: Designs, rows: Indexes, batch: Batch, start: State | None = None) -> State:
-    """Fill in these rows, and return the state at which they settled."""
+def _evaluate_chunk(
+    scheme: Scheme, designs: Designs, rows: Indexes, batch: Batch, start: State | None = None
+) -> tuple[State, Mask]:
+    """Fill in these rows. It returns the state at which they settled, and which of them got no figures."""
     chunk, names = designs.subset(rows), list(batch.results)
     with listening() as heard:
         figures, rules, settled = _predicted(scheme, chunk, names, start)
@@ -90,14 +98,11 @@ def _evaluate_chunk(scheme: Scheme, designs: Designs, rows: Indexes, batch: Batc
     values, said = figures | known_values(scheme, chunk, names), notes_by_design(heard, chunk.count)
     batch.notes.update({rows[row].item(): lines for row, lines in said.items() if row not in unmet})
     batch.faults.update({rows[row].item(): (rule, row) for row, rule in unmet.items()})
+    refused = np.zeros(len(rows), bool)
+    refused[list(unmet)] = True
     for name, results in batch.results.items():
-        results[rows] = values[name]
-        results[rows[list(unmet)]] = np.nan
-    if start and unmet:  # a poor start must not be the reason
-        for row in unmet:
-            del batch.faults[rows[row].item()]
-        _evaluate_chunk(scheme, designs, rows[list(unmet)], batch)
-    return settled
+        results[rows] = np.where(refused, np.nan, values[name])
+    return settled, refused
 
 
 def _predicted(

@@ -1,12 +1,13 @@
 """From one generation's parents to the next, and on to the state that selection settles at."""
 
+import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from ...numerics.arrays import Array, between, diagonal, each, for_each, paired, product, total, weighted
-from ...numerics.fixed_point import fixed_point
+from ...numerics.fixed_point import fixed_point, newton_start
 from ...numerics.notes import listening, pass_on
 from ...schemes.programme import Programme
 from ..information.cohorts import Cohort, cohorts, uses_pedigree
@@ -29,6 +30,9 @@ State = dict[tuple[str, object], Array]
 """What one generation hands to the next. A part that is absent has its value in the unselected base."""
 
 _ALL = np.ones(1)
+_MOST_NUDGES = 64
+_STRAGGLERS = 0.08
+"""Working this share of a batch out again costs about as much as one more round for all."""
 
 
 def parents_path(key: tuple[str, object]) -> str:
@@ -110,13 +114,13 @@ class Population:
     ) -> Generation:
         """The generation that repeats itself; or, given its `parents`, one whose ages and desired gains balance.
 
-        `start` is the equilibrium of similar designs.
+        `start` is a guess at the equilibrium. The few designs that it suits least are refused, not to hold up the rest.
         """
 
         def handed_on(generation: Generation) -> State:
             return self._balanced(generation) | (self.as_parents(self.inherited(generation)) if parents is None else {})
 
-        latest = None
+        latest, stragglers = None, int(_STRAGGLERS * self.programme.count) if start else 0
         # Designs whose ages coincide have fewer indexes, and so a state of other parts.
         if not start or {key for key in start if key[0] in ("genetic", "errors")} != self.unselected().keys():
             with listening() as heard:  # what is said of a mere starting point is dropped
@@ -131,7 +135,16 @@ class Population:
             latest = self.generation((parents or {}) | unpacked(state, start), latest)
             return packed(handed_on(latest)), latest
 
-        return fixed_point(step, packed(start), tolerance=1e-7)
+        first = packed(start)
+        if self.programme.count == len(first) == 1 and self._is_small(start):
+            first = newton_start(lambda state: step(state)[0], first, _directions(start))
+        return fixed_point(step, first, tolerance=1e-7, stragglers=stragglers)
+
+    def _is_small(self, state: State) -> bool:
+        """Whether Newton's method pays. The trend, prices and desired gains are too far from linear for it."""
+        smooth = all(key[0] in ("genetic", "errors", "skew") for key in state)
+        figures = sum(math.comb(part.shape[1] + part.ndim - 2, part.ndim - 1) for part in state.values())
+        return smooth and figures * len(self.kept) <= _MOST_NUDGES
 
     def generation(self, state: State, before: Generation | None) -> Generation:
         goal = state.get(("goal", None), self.desired.start if self.desired else self.heritable.goal)
@@ -272,6 +285,23 @@ class Population:
 
 def _of_parents(state: State, part: str, parents: tuple[str, str]) -> Array | None:
     return paired(state[part, parents[0]], state[part, parents[1]]) if (part, parents[0]) in state else None
+
+
+def _directions(state: State) -> Array:
+    """(directions, all its numbers): those in which a state can move, while its covariances stay symmetric."""
+    return _directions_of(tuple(part.shape[1:] for part in state.values()))
+
+
+@cache
+def _directions_of(shapes: tuple[tuple[int, ...], ...]) -> Array:
+    places, start = [], 0
+    for shape in shapes:
+        place = start + np.arange(math.prod(shape)).reshape(shape)
+        places.append(np.minimum(place, place.T).ravel())
+        start += place.size
+    every = np.concatenate(places)
+    directions: Array = (np.unique(every)[:, None] == every).astype(float)
+    return directions
 
 
 def packed(state: State) -> Array:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ...numerics.arrays import Array, between, each, largest, product, side_by_side, total
+from ...numerics.arrays import Array, between, each, largest, product, total
 from ...numerics.normal import density
 from ...numerics.notes import listening, note
 from ..dynamics.generations import Generation, Population
@@ -85,11 +85,7 @@ class Contributions:
         self.population, self.generation, programme = population, generation, population.programme
         self._programme, paths = programme, generation.paths
         self._cuts = {name: [_Cuts(age) for age in path.ages] for name, path in paths.items()}
-        self._levels = {
-            name: side_by_side(path.levels(generation.yearly_gain))
-            for name, path in paths.items()
-            if len(path.ages) > 1
-        }
+        self._levels = {name: path.levels(generation.yearly_gain) for name, path in paths.items() if len(path.ages) > 1}
         self._passed_on = {
             name: path.when_offspring_are(generation.interval, [age.sibs.errors_passed_on for age in path.ages])
             for name, path in paths.items()

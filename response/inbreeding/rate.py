@@ -6,12 +6,13 @@ likelier to have come through good animals, whose sibs are good too.
 """
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy.special import ndtri
 
-from ...numerics.arrays import Array, between, columns, identity, outer, side_by_side
+from ...numerics.arrays import Array, Indexes, between, columns, for_each, identity, side_by_side, weighted
 from ...numerics.notes import note, refuse
 from ...numerics.thresholds import KEEPS_ALL
 from ..dynamics.generations import Generation, Population
@@ -31,9 +32,10 @@ def rate_per_generation(population: Population, generation: Generation) -> Array
     if managed := next(iter(generation.paths.values())).managed:
         return managed.rate
     flow, programme = Contributions(population, generation), population.programme
-    offspring, matings = {name: _offspring(flow, name) for name in programme.matings}, programme.matings
+    offspring, matings = _offspring(flow), programme.matings
+    ratios = _together(flow, offspring)
     same_parent = sum(
-        _share_a_parent(flow, offspring[one], offspring[other])
+        _share_a_parent(flow, one, other, weighted(offspring.shares_of_pairs(one, other), ratios))
         * (matings[one].share * matings[other].share * (1 if one == other else 2))
         for one, other in combinations_with_replacement(matings, 2)
     )
@@ -56,10 +58,12 @@ def rate_per_generation(population: Population, generation: Generation) -> Array
 
 @dataclass(frozen=True)
 class _Offspring:
-    """One mating's selections, along the second axis. The log contribution is a last stage, which never truncates."""
+    """All selections, along the second axis. The log contribution is a last stage, which never truncates."""
 
-    mating: str
+    selections: list[Selection]
+    matings: list[str]
     shares: Array
+    """Of their mating's contribution."""
     intensities: Array
     shrinkage: Array
     regressions: Array
@@ -74,14 +78,29 @@ class _Offspring:
     """(designs, selections, 2): the SD of the part of the log contribution that sibs share."""
     along_skew: Array
     """(designs, selections, 2, 2): slope and curvature of the log contribution along each parent's skew."""
-    thinning: Array
-    """(designs, selections, selections, relations): the share of pairs of relatives that caps leave."""
     rivalry: Array
     """(designs, selections, stages): that of each cap per sire."""
 
+    def shares_of_pairs(self, one: str, other: str) -> Array:
+        """(designs, pairs of selections): how often two offspring of these matings are from each."""
+        first, second = _pairs(len(self.matings))
+        times = [
+            ((self.matings[a], self.matings[b]) == (one, other)) * (2 if one == other and a != b else 1)
+            for a, b in zip(first.tolist(), second.tolist(), strict=True)
+        ]
+        shares: Array = self.shares.take(first, axis=1) * self.shares.take(second, axis=1) * times
+        return shares
 
-def _offspring(flow: Contributions, mating: str) -> _Offspring:
-    shares, selections = zip(*flow.offspring(mating), strict=True)
+
+@cache
+def _pairs(count: int) -> tuple[Indexes, ...]:
+    """The earlier and the later of each pair of selections, with each beside itself too."""
+    return np.triu_indices(count)
+
+
+def _offspring(flow: Contributions) -> _Offspring:
+    every = [(name, *one) for name in flow.population.programme.matings for one in flow.offspring(name)]
+    matings, shares, selections = zip(*every, strict=True)
     chosen = [one.selection for one in selections]
     size = 1 + max(one.with_indexes.shape[1] for one in selections)
 
@@ -95,7 +114,8 @@ def _offspring(flow: Contributions, mating: str) -> _Offspring:
         return table
 
     return _Offspring(
-        mating,
+        chosen,
+        list(matings),
         columns(shares),
         stacked([one.intensities for one in selections], 1) + identity(size)[-1],
         stacked([one.shrinkage for one in selections], 2),
@@ -106,7 +126,6 @@ def _offspring(flow: Contributions, mating: str) -> _Offspring:
         stacked([one.on_values for one in selections]),
         stacked([_family_spread(flow, one) for one in selections]),
         stacked([_along_skew(one) for one in selections]),
-        stacked([stacked([_thinning(flow, one, other) for other in chosen]) for one in chosen]),
         stacked([_rivalry(one, size) for one in chosen]),
     )
 
@@ -121,7 +140,8 @@ def _thinning(flow: Contributions, one: Selection, other: Selection) -> Array:
     """Caps bear on two parents that passed them together."""
     paths = flow.population.programme.paths
     for first, second in ((one, other), (other, one)):
-        if first is second or paths[second.cohort.path].same_candidates_as == first.cohort.path:
+        nested = paths[second.cohort.path].same_candidates_as == first.cohort.path
+        if first is second or (nested and paths[second.cohort.path].mating == paths[first.cohort.path].mating):
             return first.thinning[:, -1] * np.ones(len(RELATIONS))
     return np.ones((1, len(RELATIONS)))
 
@@ -145,21 +165,18 @@ def _along_skew(one: Contributors) -> Array:
     return columns([slope, ((loadings @ shrinkage) * loadings).sum(axis=-1)])
 
 
-def _share_a_parent(flow: Contributions, one: _Offspring, other: _Offspring) -> Array:
+def _share_a_parent(flow: Contributions, one: str, other: str, ratios: Array) -> Array:
     """For two animals through which the genes came: the chance of the same sire, plus the same dam (Eq. 6.6)."""
     population = flow.population
     matings = population.programme.matings
-    parents = list(zip(matings[one.mating].parents, matings[other.mating].parents, strict=True))
-    if one is other:
-        by_path = [
-            share[:, None] * population.sib_pairs(of.selection.cohort.path) for share, of in flow.offspring(one.mating)
-        ]
+    parents = list(zip(matings[one].parents, matings[other].parents, strict=True))
+    if one == other:
+        by_path = [share[:, None] * population.sib_pairs(of.selection.cohort.path) for share, of in flow.offspring(one)]
         pairs = sum(by_path, np.zeros(1))
     else:
         same_sire, same_dam = ((first == second) / population.kept[first] for first, second in parents)
         dams = population.programme.paths[parents[1][0]]
         pairs = mated_pairs(same_sire, same_dam, same_dam * dams.parents / dams.litters)
-    ratios = _together(one, other)
     reused, total = columns([_reused(flow, *both) for both in parents]), (pairs * ratios).sum(axis=1, keepdims=True)
     at_random = pairs @ RELATIONS + reused
     chances = ((pairs * ratios) @ RELATIONS + reused * ratios[:, 1:3]) / total
@@ -169,34 +186,32 @@ def _share_a_parent(flow: Contributions, one: _Offspring, other: _Offspring) -> 
     return chance
 
 
-def _together(one: _Offspring, other: _Offspring) -> Array:
-    """(designs, relations): the product of two candidates' contributions, over that of unrelated ones (Eq. 6.4)."""
-    first, second = np.s_[:, :, None], np.s_[:, None, :]
-    last = identity(one.intensities.shape[-1])[-1], identity(other.intensities.shape[-1])[-1]
-    criteria = (
-        one.regressions[first].mT @ other.covariances[second] + one.covariances[first].mT @ other.regressions[second]
-    )
-    if one.rivalry.any() or other.rivalry.any():
-        criteria = with_rivalry(
-            criteria, np.maximum(one.rivalry[first][..., None], other.rivalry[second][..., None, :])
-        )
-    if one is other:
-        criteria = np.where(identity(one.shares.shape[1])[..., None, None, None], 2 * one.shared[first], criteria)
-    covariances = (
-        criteria / 2
-        + outer((other.on_values[second][..., None, None, :] @ one.sib_links[first])[..., 0, :], last[1])
-        + outer(last[0], (one.on_values[first][..., None, None, :] @ other.sib_links[second])[..., 0, :])
-        + (one.family_spread[first] * other.family_spread[second])[..., None, None] * outer(*last)
-    )
-    normal = together(
-        (one.intensities[:, :, None, None], one.shrinkage[:, :, None, None]),
-        (other.intensities[:, None, :, None], other.shrinkage[:, None, :, None]),
-        by_relation(covariances),
-    )
-    ratios = normal * np.exp(_tail(one.along_skew[first], other.along_skew[second]) @ RELATIONS.T)
-    ratios = ratios * one.thinning if one is other else ratios
-    mean: Array = (outer(one.shares, other.shares)[..., None] * ratios).sum(axis=(1, 2))
-    return mean
+def _together(flow: Contributions, of: _Offspring) -> Array:
+    """(designs, pairs of selections, relations): the product of two contributions, over unrelated ones' (Eq. 6.4)."""
+    first, second = _pairs(len(of.matings))
+
+    def both(part: Array) -> tuple[Array, Array]:
+        return part.take(first, axis=1), part.take(second, axis=1)
+
+    (regressions, other_regressions), (causes, other_causes) = both(of.regressions), both(of.covariances)
+    criteria = 0.5 * (regressions.mT @ other_causes + causes.mT @ other_regressions)
+    if capped := any(one.entry.caps for one in of.selections):
+        rivalry, other_rivalry = both(of.rivalry)
+        criteria = with_rivalry(criteria, np.maximum(rivalry[..., None], other_rivalry[..., None, :]))
+    (links, other_links), (on_values, other_on_values) = both(of.sib_links), both(of.on_values[:, :, None, None])
+    spreads = np.multiply(*both(of.family_spread))
+    covariances = for_each(criteria, max(map(len, (criteria, of.shared, links, on_values, spreads))))
+    covariances[:, first == second] = of.shared
+    covariances[..., -1] += (other_on_values @ links)[..., 0, :]
+    covariances[..., -1, :] += (on_values @ other_links)[..., 0, :]
+    covariances[..., -1, -1] += spreads
+    pulls, shrinkages = both(of.intensities[:, :, None]), both(of.shrinkage[:, :, None])
+    normal = together((pulls[0], shrinkages[0]), (pulls[1], shrinkages[1]), by_relation(covariances))
+    ratios: Array = normal * np.exp(_tail(*both(of.along_skew)) @ RELATIONS.T)
+    if capped:
+        pairs = zip(first, second, strict=True)
+        ratios = ratios * side_by_side([_thinning(flow, of.selections[a], of.selections[b]) for a, b in pairs])
+    return ratios
 
 
 def _tail(one: Array, other: Array) -> Array:

@@ -1,14 +1,15 @@
 """One round of selection in one path, over all its ages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ...numerics.arrays import Array, columns, identity, outer, side_by_side, total, weighted
+from ...numerics.arrays import Array, columns, identity, outer, product, side_by_side, total, weighted
 from ..information.cohorts import share_reached
 from .ages import realised_across_ages
+from .finite import Cuts
 from .multiplied import SisterLines
 from .selected import Selection
 from .tails import few_segments, partly_tested
@@ -87,8 +88,11 @@ class PathSelection:
     def errors(self, offspring_age: Array, *, related: bool) -> Array:
         """The prediction error covariance among the parents; if `related`, without what they share as sibs."""
         errors = self.when_offspring_are(offspring_age, [age.indexes.eventual_errors for age in self.ages])
-        among_them: Array = errors - weighted(self.same_parents, self.shared_errors) if related else errors
-        return among_them
+        return errors - self._errors_of_sibs if related else errors
+
+    @cached_property
+    def _errors_of_sibs(self) -> Array:
+        return weighted(self.same_parents, self.shared_errors)
 
     def penalty(self, managed: Managed) -> Array:
         """(designs, values): covariances with the standardised price of the parents' coancestry (Eq. 4.32)."""
@@ -110,11 +114,14 @@ class PathSelection:
         """By age, (designs, values, cuts): what a unit of each cut's intensity gains in a cohort of this size."""
         if not self.finite:
             return [age.indexes.links for age in self.ages]
-        competing = [(age.last_cut, age.indexes.spread) for age in self.ages if age.cohort.kept is None]
-        shared = iter(realised_across_ages(competing) if competing else ())
+        shared: Iterator[Array] = iter(())
+        if competing := [age for age in self.ages if age.cohort.kept is None]:
+            cuts = Cuts(*map(columns, zip(*[age.last_cut for age in competing], strict=True)))
+            shared = iter(
+                realised_across_ages(cuts, columns([age.indexes.spread[:, 0] for age in competing])).T[..., None]
+            )
         return [
-            age.ranking.links * age.realised(next(shared) if age.cohort.kept is None else None)[:, None]
-            for age in self.ages
+            age.links * age.realised(next(shared) if age.cohort.kept is None else None)[:, None] for age in self.ages
         ]
 
     @cached_property
@@ -126,35 +133,38 @@ class PathSelection:
         """By age, (designs, stages, values): the mean of those left after each stage, over their own cohort."""
         superiorities = []
         for age, links, share in zip(self.ages, self.realised_links, self.shares.T, strict=True):
-            besides = age.gained_by_skew - age.lost_to_sibs * (share[:, None] if age.cohort.kept is None else 1)
-            intensities = (age.truncation.edges / age.truncation.shares[..., None])[:, age.entry.stage_ends]
-            by_stage = intensities * partly_tested(age)[:, None] @ links.mT
+            lost = age.lost_to_sibs * share[:, None] if age.cohort.kept is None else age.lost_to_sibs
+            intensities = age.intensities_by_stage
+            if age.indexes.partly_tested:
+                intensities = intensities * partly_tested(age)[:, None]
+            by_stage = product(intensities, links.mT)
             if self.sisters:
                 by_stage = by_stage - self.sisters.loss
             if self.cumulants is not None:
                 by_stage = by_stage * few_segments(age, by_stage, self.cumulants)[..., None]
-            superiorities.append(by_stage + besides[:, None] * identity(by_stage.shape[1])[:, -1:])
+            besides, stages = (age.gained_by_skew - lost)[:, None], by_stage.shape[1]
+            superiorities.append(by_stage + (besides if stages == 1 else besides * identity(stages)[:, -1:]))
         return superiorities
 
     @cached_property
     def superiority(self) -> Array:
         return self.mean([by_stage[:, -1] for by_stage in self.superiorities])
 
-    def levels(self, yearly_gain: Array) -> list[Array]:
-        """By age, how far its parents stand above all the path's parents."""
-        merits = [
-            by_stage[:, -1] - age.cohort.age[:, None] * yearly_gain
-            for age, by_stage in zip(self.ages, self.superiorities, strict=True)
-        ]
-        mean = self.mean(merits)
-        return [merit - mean for merit in merits]
+    def levels(self, yearly_gain: Array) -> Array:
+        """(designs, ages, values): how far each age's parents stand above all the path's parents."""
+        merits = side_by_side([by_stage[:, -1] for by_stage in self.superiorities]) - outer(self.years, yearly_gain)
+        levels: Array = merits - weighted(self.shares, merits)[:, None]
+        return levels
 
     def genetic(self, yearly_gain: Array) -> Array:
         """The covariance among all the path's parents."""
         if len(self.ages) == 1:
             return self.ages[0].genetic
         levels = self.levels(yearly_gain)
-        return self.mean([age.genetic + outer(level) for age, level in zip(self.ages, levels, strict=True)])
+        covariance: Array = self.mean([age.genetic for age in self.ages]) + levels.mT @ (
+            self.shares[..., None] * levels
+        )
+        return covariance
 
 
 def _all_one(by_age: Sequence[Array]) -> bool:

@@ -38,13 +38,14 @@ class KeepTheBest:
     def __call__(
         self, candidates: Mapping[str, Sequence[Candidates]], trend: Array, before: Selected | None
     ) -> Selected:
-        entries = [
-            Entry(one, *cuts)
-            for name, ages in candidates.items()
-            for one, cuts in zip(ages, cuts_of(ages, self._places[name], trend), strict=True)
-        ]
+        entries = []
+        for name, ages in candidates.items():
+            found = cuts_of(ages, self._places[name], trend, near=before[name] if before else None)
+            entries += [Entry(one, *cuts) for one, cuts in zip(ages, found, strict=True)]
+        # One design may be tried with several sets of parents.
+        designs = max(self._programme.count, len(entries[0].candidates.indexes.parentage.known))
         nearby = [age for path in before.values() for age in path.ages] if before else []
-        selections = iter(select(entries, self._programme.count, nearby, nested=self._programme.cumulative))
+        selections = iter(select(entries, designs, nearby, nested=self._programme.cumulative))
         return {
             name: PathSelection([next(selections) for _ in ages], self._programme.finite)
             for name, ages in candidates.items()
@@ -52,27 +53,36 @@ class KeepTheBest:
 
 
 def cuts_of(
-    ages: Sequence[Candidates], places: Array, trend: Array, scale: Array | None = None
+    ages: Sequence[Candidates],
+    places: Array,
+    trend: Array,
+    scale: Array | None = None,
+    near: PathSelection | None = None,
 ) -> list[tuple[Criteria | None, Array]]:
     """By age, what `capped` gives. Ages without a number of their own share `places`.
 
-    The numbers that are finally kept are multiplied by `scale`.
+    The numbers that are finally kept are multiplied by `scale`. `near` is the path in a nearby generation.
     """
     found, places = [], places if scale is None else places * scale
     for one in ages:
-        cohort, shares = one.cohort, np.ones((1, 1))
+        cohort, shares = one.cohort, identity(1)
         if cohort.kept is not None:
             shares = cohort.kept / cohort.candidates[:, None]
-            shares = shares_left(shares if scale is None else shares * scale[:, None] ** identity(shares.shape[1])[-1])
+            shares = shares_left(shares if scale is None else _with_last_times(shares, scale))
         found.append(capped(one, shares, places))
     if competing := [at for at, one in enumerate(ages) if one.cohort.kept is None]:
         eligible = [(ages[at].cohort.age, *_eligible(ages[at], *found[at])) for at in competing]
         years, candidates, means, spreads = map(columns, zip(*eligible, strict=True))
-        across = shares_across_ages(candidates, means - years * trend[:, None], spreads, places)
+        before = columns([near.ages[at].entry.shares[:, -1] for at in competing]) if near and competing[1:] else None
+        across = shares_across_ages(candidates, means - years * trend[:, None], spreads, places, before)
         for at, share in zip(competing, across.T, strict=True):
-            criteria, shares = found[at]
-            found[at] = criteria, shares_left(shares * share[:, None] ** identity(shares.shape[1])[-1])
+            found[at] = found[at][0], shares_left(_with_last_times(found[at][1], share))
     return found
+
+
+def _with_last_times(shares: Array, factor: Array) -> Array:
+    cuts = shares.shape[1]
+    return shares * (factor[:, None] if cuts == 1 else factor[:, None] ** identity(cuts)[-1])
 
 
 def _eligible(age: Candidates, criteria: Criteria | None, shares: Array) -> tuple[Array, Array, Array]:

@@ -8,7 +8,6 @@ import numpy as np
 from ...numerics.arrays import Array, between
 from ...numerics.truncation import Truncation
 from .criteria import Criteria, Ranking
-from .finite import Cuts
 from .survivors import Entry, Survivors
 
 _SMALL_BATCH = 100
@@ -43,14 +42,25 @@ class Selection:
         whole = self.survivors.truncation
         return whole if len(self.survivors.entries) == 1 else whole.part(self._own)
 
-    @property
+    @cached_property
     def kept(self) -> Array:
         """(designs, stages)"""
         return self.cohort.candidates[:, None] * self._own(self.survivors.truncation.shares)[:, self.entry.stage_ends]
 
     @property
-    def last_cut(self) -> Cuts:
-        return Cuts(*[self._own(part)[..., -1:] for part in vars(self.survivors.cuts).values()])
+    def last_cut(self) -> list[Array]:
+        """The parts of `Cuts`."""
+        return [self._own(part)[..., -1:].ravel() for part in vars(self.survivors.cuts).values()]
+
+    @property
+    def links(self) -> Array:
+        """Those of the `ranking`."""
+        return self._own(self.survivors.ranking.links)
+
+    @property
+    def intensities_by_stage(self) -> Array:
+        """(designs, stages, cuts): among those left after each stage."""
+        return self._own(self.survivors.truncation.intensities_so_far)[:, self.entry.stage_ends]
 
     def realised(self, across_ages: Array | None) -> Array:
         """(designs, cuts): the share of each intensity that is realised. A cap's noise has allowed for that already."""

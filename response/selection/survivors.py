@@ -102,7 +102,11 @@ class Survivors:
         self._unselected = self._of(lambda one: one.candidates.indexes.genetic)
         self._parents_skew = self._if_any([one.candidates.parents_skew for one in entries])
         self._kinship: Kinship | None
-        if near and [id(one.candidates.pairs) for one in near.entries] == [id(one.candidates.pairs) for one in entries]:
+        if (
+            near
+            and near.designs == designs
+            and [id(one.candidates.pairs) for one in near.entries] == [id(one.candidates.pairs) for one in entries]
+        ):
             self._kinship = near._kinship
         else:
             pairs = self._if_any([one.candidates.pairs for one in entries])

@@ -44,6 +44,7 @@ def test_evaluate_and_sweep_refuse_an_unsettled_equilibrium(monkeypatch):
     model = {"horizon": "equilibrium", "population": "infinite"}
     scheme = one_trait({"lines": path(100, ("kept", OWN))}, model=model, parameters={"kept": 10})
     monkeypatch.setattr(iteration, "_MOST_ROUNDS", 1)
+    monkeypatch.setattr(iteration, "_NEWTON_ROUNDS", 0)
     with pytest.raises(breedopt.InputError, match="does not settle"):
         breedopt.evaluate(scheme)
     table = breedopt.sweep(scheme, pd.DataFrame({"kept": [10, 100]}))  # without selection there is nothing to settle
@@ -66,3 +67,13 @@ def test_a_bound_that_acts_is_noted_for_its_design_alone():
 def test_ready_schemes_keep_clear_of_the_bounds(name):
     bounded = [line.split(":")[0] for line in breedopt.evaluate(SCENARIOS / f"{name}.yaml").notes if "bound" in line]
     assert bounded == []
+
+
+def test_newtons_start_is_near_the_fixed_point_or_else_a_plain_step():
+    mixing = np.array([[0.5, -0.3], [0.2, 0.6]])
+    start = iteration.newton_start(lambda state: np.tanh(state @ mixing) + 0.1, np.zeros((1, 2)), np.eye(2))
+    assert np.tanh(start @ mixing) + 0.1 == pytest.approx(start, abs=1e-7)
+    # Newton's method leaps to where this has no value.
+    with np.errstate(invalid="ignore"):
+        start = iteration.newton_start(lambda state: np.sqrt(state), np.full((1, 1), 0.2), np.eye(1))
+    assert start.item() == pytest.approx(0.2**0.5)
