@@ -1,5 +1,6 @@
 """What the commands share: options, progress, and how results and errors come out."""
 
+import gc
 import json
 import sys
 import time
@@ -85,6 +86,7 @@ def progress(first: str) -> Iterator[Callable[[str], None]]:
 
     from ..reports.terminal import plain
 
+    gc.freeze()  # what the imports have made stays, so no collection need pass over it
     console, last = Console(stderr=True), time.monotonic()
 
     def update(text: str) -> None:

@@ -5,15 +5,16 @@ import gc
 import importlib.util
 import sys
 
+from ..core.memory import keep_freed_memory
+
 
 def hasten() -> None:
     # Imports make many objects and no garbage, and at the end nothing is worth collecting.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    keep_freed_memory()
     import numpy
 
-    # Once glibc has freed a large block, it keeps smaller ones for the next array, in place of asking the system anew.
-    numpy.empty(30_000_000, dtype="b")
     # scipy touches every name in numpy, which would load a Fortran parser and a test framework.
     for name in ("f2py", "testing"):
         if f"numpy.{name}" not in sys.modules and (spec := importlib.util.find_spec(f"numpy.{name}")) and spec.loader:

@@ -19,7 +19,7 @@ from .workers import mapped
 if TYPE_CHECKING:
     import pandas as pd
 
-_TOGETHER = 1000
+_TOGETHER = 2000
 """Scenarios in a task. It does not depend on the workers, so neither does any result's last digit."""
 _SEARCHED_TOGETHER = 10
 _FEWEST_TASKS = 8

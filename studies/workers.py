@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 from .. import __version__
 from ..core.errors import InputError, missing_extra
+from ..core.memory import keep_freed_memory
 from ..core.version import code_digest
 
 Item = TypeVar("Item")
@@ -53,8 +54,13 @@ def _on_cores(function: Callable[[Item], Answer], items: Sequence[Item], jobs: i
     from joblib import Parallel, cpu_count, delayed
 
     count = min(jobs or cpu_count(), max(len(items), 2))
-    workers = Parallel(count, return_as="generator", initializer=_end_with_parent, initargs=_lifeline()[:1])
-    return _waited_for(workers(map(delayed(function), items)))
+    workers = Parallel(count, return_as="generator", initializer=_start_worker, initargs=_lifeline()[:1])
+    # joblib's own pickler looks at each object in Python, which is slow for a batch's thousands.
+    return _waited_for(workers(delayed(_on_packed)(function, pickle.dumps(item)) for item in items))
+
+
+def _on_packed(function: Callable[[Item], Answer], packed: bytes) -> Answer:
+    return function(pickle.loads(packed))
 
 
 def _waited_for(answers: Iterator[Answer]) -> Iterator[Answer]:
@@ -70,13 +76,14 @@ def _lifeline() -> tuple[Connection, Connection]:
     return Pipe(duplex=False)
 
 
-def _end_with_parent(lifeline: Connection) -> None:
-    def wait() -> None:
+def _start_worker(lifeline: Connection) -> None:
+    def end_with_parent() -> None:
         with suppress(EOFError, OSError):
             lifeline.recv_bytes()
         os._exit(1)
 
-    Thread(target=wait, daemon=True).start()
+    keep_freed_memory()
+    Thread(target=end_with_parent, daemon=True).start()
 
 
 def _on_cluster(
