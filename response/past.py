@@ -17,11 +17,24 @@ _LASTING = 0.8
 """Fitted: the power that leads from a first round's excess of inbreeding to that of later ones (Eq. 2.16)."""
 
 
+def with_its_past(programme: Programme, measured: Measured) -> Inheritance:
+    if not _has_a_past(programme):
+        return Inheritance(programme, measured)
+    first = Inheritance(programme, measured, last=True)
+    return first.after(_past(first))
+
+
 def past_of(programme: Programme, measured: Measured) -> Past:
+    return _past(Inheritance(programme, measured, last=True)) if _has_a_past(programme) else Past()
+
+
+def _has_a_past(programme: Programme) -> bool:
+    return programme.horizon != "cycle" and any(group.genotyped for group in programme.relatives)
+
+
+def _past(heritable: Inheritance) -> Past:
     """From one round of selection among unselected parents."""
-    if programme.horizon == "cycle" or not any(group.genotyped for group in programme.relatives):
-        return Past()
-    heritable = Inheritance(programme, measured, last=True)
+    programme = heritable.programme
     if not heritable.evaluated:
         return Past()
     population = Population(heritable, for_parents(programme), programme.cohorts - 1)

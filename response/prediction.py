@@ -17,7 +17,7 @@ from .dynamics.generations import Generation, Population, State
 from .economics.gene_flow import GeneFlow, Profit
 from .inbreeding.rate import rate_per_generation
 from .information.inheritance import Inheritance
-from .past import past_of
+from .past import with_its_past
 from .plans.risk import gain_variance
 from .plans.steps import Plan, run_plan
 from .plants.pipeline import for_parents, lines_of, with_repeats_pooled
@@ -180,7 +180,7 @@ def predict(programme: Programme, start: State | None = None) -> Prediction:
     if not programme.paths:
         raise programme.error([Problem((), "'paths' is missing, so nothing is selected. Add it.")])
     programme, measured, today = traced_back(with_repeats_pooled(programme))
-    population = Population(Inheritance(programme, measured, past_of(programme, measured)), for_parents(programme))
+    population = Population(with_its_past(programme, measured), for_parents(programme))
     if programme.years:
         plan, generation = run_plan(population, today)
         return Prediction(population, generation, plan, programme)

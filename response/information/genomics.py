@@ -64,6 +64,8 @@ class Reference:
     asked: Sequence[Interaction] = ()
     """Interactions whose covariance with the predictions is wanted."""
     sibs_worth: Array = field(default_factory=lambda: np.ones(1))
+    _efficiencies: dict[ReferenceGroup, Array] = field(default_factory=dict, init=False)
+    _heritabilities: dict[ReferenceGroup, Array] = field(default_factory=dict, init=False)
 
     @cached_property
     def ageing(self) -> Ageing:
@@ -150,6 +152,11 @@ class Reference:
 
     def efficiency(self, group: ReferenceGroup) -> Array:
         """The random individuals with records that one member stands for."""
+        if group not in self._efficiencies:
+            self._efficiencies[group] = self._efficiency(group)
+        return self._efficiencies[group]
+
+    def _efficiency(self, group: ReferenceGroup) -> Array:
         tested = (one.tested for one in group.measurements if isinstance(one, TrialMean))
         chosen = efficiency(group, self.programme, self.heritability(group), self.segments.spectrum)
         if group.genes is not None:  # Eq. 10.2
@@ -163,6 +170,11 @@ class Reference:
 
     def heritability(self, group: ReferenceGroup) -> Array:
         """The share of its records' variance that markers capture."""
+        if group not in self._heritabilities:
+            self._heritabilities[group] = self._heritability(group)
+        return self._heritabilities[group]
+
+    def _heritability(self, group: ReferenceGroup) -> Array:
         base, shares = self.programme.base, []
         for one in group.measurements:
             heritable = diagonal(base.genetic)[:, list(one.traits)]

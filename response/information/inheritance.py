@@ -73,6 +73,12 @@ class Inheritance:
         self.goal: Array = values / self.goal_scale[:, None] @ np.eye(count, len(self.traits))
         """(designs, values): the breeding goal's weights, over the largest of them."""
 
+    def after(self, past: Past) -> "Inheritance":
+        """For all cohorts, once selection has had this past. What is known of the reference itself is kept."""
+        later = Inheritance(self.programme, self._measured, past)
+        later.reference = self.reference
+        return later
+
     def revealed(self, genotyping: Genotyping, stage: int) -> list[int]:
         if genotyping.stated:
             return [self.positions[key] for key in genotyping.stated]
