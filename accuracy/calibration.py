@@ -1,7 +1,7 @@
 """A population's spectrum of segments, from the genotypes of a sample."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ LEAST_CALL_RATE = 0.5
 HERITABILITIES = (0.1, 0.3, 0.6, 0.9)
 """A high heritability shows in a small sample the small segments that a larger reference will learn."""
 
+_MOST_SAMPLED = 1024
 _FRACTIONS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
 _FITTED = slice(-3, None)  # the largest sizes say most about those beyond
 
@@ -44,6 +45,8 @@ class Relationships:
     """Of each marker that varies and has enough calls."""
     neighbours: Array
     """The r² of each of these with the next in the file."""
+    sampled: Array
+    """(individuals, markers): some markers from all over the file, in the scale of `matrix`."""
     markers_left_out: int
     individuals_left_out: int
     missing_share: float
@@ -93,7 +96,7 @@ def genomic_relationships(blocks: Iterable[Calls]) -> Relationships:
     sums = np.zeros((3, 1))
     variances = np.zeros(0)
     covariances = np.zeros(0)
-    offered = 0
+    offered, every, sampled = 0, 1, list[Calls]()
     for block in blocks:
         if not offered:
             _require(len(block), FEWEST_INDIVIDUALS, "individuals")
@@ -105,6 +108,9 @@ def genomic_relationships(blocks: Iterable[Calls]) -> Relationships:
             adjacent = np.append(previous @ centred[:, 0], np.einsum("ij,ij->j", centred[:, 1:], centred[:, :-1]))
             covariances = np.append(covariances, adjacent / len(block))
             previous = centred[:, -1].copy()
+            while len(covariances) > every * _MOST_SAMPLED:
+                every, sampled = 2 * every, sampled[::2]
+            sampled += list(centred.T[-len(variances) % every :: every].copy())
         sums, variances = sums + block_sums, np.append(variances, block_variances)
         offered += block.shape[1]
     markers = len(variances)
@@ -121,7 +127,10 @@ def genomic_relationships(blocks: Iterable[Calls]) -> Relationships:
     missing = float(1 - calls[kept].mean() / markers)
     noisy = float(variances.sum() ** 2 / (variances @ variances))
     neighbours = np.minimum(covariances[1:] ** 2 / (variances[1:] * variances[:-1]), 1)
-    return Relationships(matrix, noise, noisy, variances, neighbours, offered - markers, int((~kept).sum()), missing)
+    some = np.array(sampled).T[kept] / (coverage[:, None] * np.sqrt(own.mean()))
+    return Relationships(
+        matrix, noise, noisy, variances, neighbours, some, offered - markers, int((~kept).sum()), missing
+    )
 
 
 def _centred(block: Calls) -> tuple[Calls, Array, Calls]:
@@ -153,30 +162,40 @@ def fit_taper(
 
     `advance` is told the share of the work that is done.
     """
-    from scipy.optimize import least_squares
-
     sizes = np.round((len(relationships.matrix) - 1) * np.array(_FRACTIONS))
     measured, heritabilities = _learning_curves(relationships, [int(size) for size in sizes], seed, advance)
-    segments = np.array([float(relationships.markers)])
 
-    def curves(guess: Array, heritability: Array) -> Array:
-        spectrum = tapered_segments(scale=np.exp(guess[:1]), decay=guess[1], segments=segments)
+    def curves(spectrum: Spectrum, heritability: Array) -> Array:
         return spectrum_reliability(spectrum, size=sizes, heritability=heritability)
 
-    def misses(guess: Array) -> Array:
-        return (curves(guess, heritabilities) - measured)[:, _FITTED].ravel()
+    scale, decay, misfit = best_taper(
+        lambda spectrum: (curves(spectrum, heritabilities) - measured)[:, _FITTED],
+        (30, USUAL_DECAY),
+        relationships.markers,
+    )
+    fit = TaperFit(scale, decay, relationships.markers, sizes, measured, misfit)
+    to_usual = curves(fit.spectrum, np.array(HERITABILITIES)[:, None]) - curves(fit.spectrum, heritabilities)
+    return replace(fit, measured=measured + to_usual)
+
+
+def best_taper(
+    misses: Callable[[Spectrum], Array], start: tuple[float, float], markers: int
+) -> tuple[float, float, float]:
+    """The scale and decay with the least squares of `misses`, and the largest of those."""
+    from scipy.optimize import least_squares
+
+    def taper(guess: Array) -> Spectrum:
+        return tapered_segments(scale=np.exp(guess[:1]), decay=guess[1], segments=np.array([float(markers)]))
 
     best = least_squares(
-        misses,
-        [np.log(30), USUAL_DECAY],
+        lambda guess: misses(taper(guess)).ravel(),
+        [np.log(start[0]), start[1]],
         # At the largest scale the taper is flat: unlinked markers in unrelated individuals.
-        bounds=([np.log(0.01), 0.5], [np.log(1000 * segments[0]), 6]),
+        bounds=([np.log(0.01), 0.5], [np.log(1000 * markers), 6]),
         diff_step=[1e-5, 1e-5],
     )
     refuse(not best.success, NO_FIT)
-    measured += curves(best.x, np.array(HERITABILITIES)[:, None]) - curves(best.x, heritabilities)
-    scale, decay = float(np.exp(best.x[0])), float(best.x[1])
-    return TaperFit(scale, decay, relationships.markers, sizes, measured, float(np.abs(best.fun).max()))
+    return float(np.exp(best.x[0])), float(best.x[1]), float(np.abs(best.fun).max())
 
 
 def _learning_curves(

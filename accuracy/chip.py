@@ -1,13 +1,14 @@
 """What a chip's markers miss, and the genome that allows for it: theory (2.21) to (2.25)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..numerics.arrays import Array
 from ..numerics.notes import refuse
-from .calibration import HERITABILITIES, NO_FIT, Relationships, TaperFit
+from .calibration import HERITABILITIES, NO_FIT, Relationships, TaperFit, best_taper
+from .exact import share_off_the_chip
 from .learning import spectrum_reliability
 from .observed import Observation, observed_scale
 from .spectrum import USUAL_DECAY, Spectrum, tapered_segments
@@ -21,6 +22,7 @@ MOST_CAPTURED = 0.9999
 
 _TIMES_THE_SAMPLE = np.geomspace(0.5, 32, 7)
 _VARIANCE_CLASSES = 40
+_MOST_INDIVIDUALS = 1000
 _LINKAGE_POWER, _NEARLY_ALIKE, _CLUSTERING_POWER = 1 / 3, 8, 4
 
 
@@ -45,7 +47,38 @@ class ChipGenome:
 
 def qtl_reliability(fit: TaperFit, relationships: Relationships, *, size: Array, heritability: Array) -> Array:
     """Reliability of GBLUP for QTL that are like the markers, but not among them."""
-    spectrum, residual = fit.spectrum, 1 / heritability - 1
+    scattered = _scattered(_off_the_chip(fit, relationships).spectrum, relationships, size, heritability)
+    on_chip = spectrum_reliability(fit.spectrum, size=size, heritability=heritability)
+    return scattered + spacing_credit(relationships) * (on_chip - scattered)
+
+
+def _off_the_chip(fit: TaperFit, relationships: Relationships) -> TaperFit:
+    """The taper at which (2.23) meets the sample's own markers, left out one by one.
+
+    A sparse chip's loss turns on its smallest segments, which hardly show in its own learning curve.
+    """
+    every = np.s_[:: -(-len(relationships.matrix) // _MOST_INDIVIDUALS)]
+    matrix, markers, heritabilities = (
+        relationships.matrix[every, every],
+        relationships.sampled[every],
+        np.array(HERITABILITIES),
+    )
+    size, shares = (
+        np.array(len(matrix) - 1.0),
+        [share_off_the_chip(matrix, markers, heritability=one) for one in HERITABILITIES],
+    )
+    exact = spectrum_reliability(fit.spectrum, size=size, heritability=heritabilities) * shares
+    scale, decay, _ = best_taper(
+        lambda spectrum: _scattered(spectrum, relationships, size, heritabilities) - exact,
+        (fit.scale, fit.decay),
+        fit.segments,
+    )
+    return replace(fit, scale=scale, decay=decay)
+
+
+def _scattered(spectrum: Spectrum, relationships: Relationships, size: Array, heritability: Array) -> Array:
+    """For markers that lie at random."""
+    residual = 1 / heritability - 1
     error = 1 - spectrum_reliability(spectrum, size=size, heritability=heritability)
     ridge = (residual + error) / size
     learnt = spectrum.weights / (spectrum.weights + ridge[..., None])
@@ -56,9 +89,8 @@ def qtl_reliability(fit: TaperFit, relationships: Relationships, *, size: Array,
     bias, leverage = ridge * (freedom - freedom_squared) / unfitted_squared, freedom_squared / size
     variance = (bias + residual * leverage) / (1 - leverage) - 1 + 2 * covariance
     # Where markers tell nothing, both are rounding error.
-    scattered = covariance**2 / np.maximum(variance, covariance + 1e-12)  # (2.23)
-    reliability: Array = scattered + spacing_credit(relationships) * (1 - error - scattered)
-    return reliability
+    scattered: Array = covariance**2 / np.maximum(variance, covariance + 1e-12)  # (2.23)
+    return scattered
 
 
 def spacing_credit(relationships: Relationships) -> float:

@@ -135,6 +135,24 @@ def chip_reliability(markers: Array, qtl: Array, *, heritability: float) -> floa
     return float(np.vdot(weights, qtl) ** 2 / (variance * qtl.trace()))
 
 
+def share_off_the_chip(relationships: Array, markers: Array, *, heritability: float) -> float:
+    """Leave-one-out reliability for these markers as QTL, each left out of the relationships, over that in them."""
+    residual = 1 / heritability - 1
+    precisions = np.linalg.inv(relationships + residual * np.eye(len(markers)))
+    solved, own, squares = precisions @ markers, precisions.diagonal()[:, None], (precisions**2).sum(axis=1)[:, None]
+    twice, scale = precisions @ solved, relationships.trace() / np.vdot(markers, markers)
+
+    def reliability(undone: Array) -> float:
+        """Sherman and Morrison's formula adds `undone` times the outer product of a marker's solution."""
+        diagonal = own + undone * solved**2
+        predicted = markers - solved * (1 + undone * (markers * solved).sum(axis=0)) / diagonal
+        noise = (squares + 2 * undone * solved * twice + (undone * solved) ** 2 * (solved**2).sum(axis=0)) / diagonal**2
+        variance = scale * np.vdot(predicted, predicted) + residual * (noise - 1).sum(axis=0).mean()
+        return float(max(np.vdot(markers, predicted), 0) ** 2 / variance)
+
+    return reliability(1 / (1 - (markers * solved).sum(axis=0))) / reliability(np.zeros(1))
+
+
 def leave_one_out_precisions(relationships: Array, residual: float, sizes: Sequence[int]) -> list[Array]:
     """For each size, one over the variance of each of the first size + 1 records, given the others."""
     from scipy.linalg import cholesky, lapack

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from breedopt.accuracy.calibration import fit_taper, genomic_relationships
 from breedopt.accuracy.chip import ChipGenome, estimate_genome, observed_genome, spacing_credit
-from breedopt.accuracy.exact import chip_reliability
+from breedopt.accuracy.exact import chip_reliability, share_off_the_chip
 from breedopt.accuracy.observed import Observation
 from hypothesis import given
 from hypothesis import strategies as st
@@ -74,3 +74,22 @@ def test_any_observed_accuracy_is_met_and_more_records_do_better(accuracy, size,
     reached, later = genome.reliability(size=[size, 4 * size], heritability=heritability)
     assert reached == pytest.approx(accuracy**2, rel=1e-4)
     assert later > reached
+
+
+def test_markers_left_out_at_once_are_those_left_out_one_by_one(population):
+    pilot = genomic_relationships([population[:80, ::25]])
+    markers, residual, covariance, variance = pilot.sampled, 1.0, 0, 0
+    assert markers @ markers.T == pytest.approx(pilot.matrix, abs=1e-5)
+    for marker in markers.T:
+        precisions = np.linalg.inv(pilot.matrix - np.outer(marker, marker) + residual * np.eye(80))
+        weights = np.eye(80) - precisions / precisions.diagonal()[:, None]
+        covariance += marker @ weights @ marker
+        variance += ((weights @ marker) ** 2).sum() + residual * (weights**2).sum() / markers.shape[1]
+    expected = covariance**2 / variance / 80 / chip_reliability(pilot.matrix, pilot.matrix, heritability=0.5)
+    assert share_off_the_chip(pilot.matrix, markers, heritability=0.5) == pytest.approx(expected, rel=1e-4)
+
+
+def test_the_same_markers_are_sampled_however_the_file_is_cut(population):
+    whole, cut = (genomic_relationships(np.array_split(population[:60], parts, axis=1)) for parts in (1, 7))
+    assert 500 < whole.sampled.shape[1] < whole.markers
+    assert cut.sampled == pytest.approx(whole.sampled, abs=1e-6)
