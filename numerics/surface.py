@@ -1,8 +1,8 @@
 """A smooth surface through the answers for some designs, to start the others' iteration from."""
 
+import math
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
-from math import comb
 
 import numpy as np
 
@@ -23,7 +23,7 @@ class Surface:
         self._ranges = [(one.min(), one.max()) for one in inputs]
         self._least, self._most = answers.min(axis=0), answers.max(axis=0)
         degrees = range(_HIGHEST_DEGREE + 1)
-        fitting = (one for one in degrees if comb(one + len(inputs), one) * _POINTS_A_TERM <= len(answers))
+        fitting = (one for one in degrees if math.comb(one + len(inputs), one) * _POINTS_A_TERM <= len(answers))
         self._degree, self._knots = max(fitting, default=0), self._scaled(inputs)
         splines, powers = self._terms(self._knots)
         small = 1e-10 * identity(powers.shape[1])  # so that repeated designs, or few levels, leave one solution
@@ -44,10 +44,11 @@ class Surface:
         return columns(scaled)
 
     def _terms(self, points: Array) -> tuple[Array, Array]:
-        squares = (
-            np.vecdot(points, points)[:, None] + np.vecdot(self._knots, self._knots) - points @ (2 * self._knots.T)
+        """The cubes of the distances to the knots, and the polynomial's terms."""
+        ones, knots = np.ones(len(points)), self._knots
+        squares = np.column_stack([points, ones, np.vecdot(points, points)]) @ np.vstack(
+            [-2 * knots.T, np.vecdot(knots, knots) + 1e-11, np.ones(len(knots))]
         )
-        factors = combinations_with_replacement([np.ones(len(points)), *points.T], self._degree)
-        return squares * np.sqrt(np.abs(squares)), columns(
-            [np.ones(len(points)) * np.prod(one, axis=0) for one in factors]
-        )
+        squares *= np.sqrt(squares)
+        factors = combinations_with_replacement([ones, *points.T], self._degree)
+        return squares, columns([math.prod(one, start=ones) for one in factors])

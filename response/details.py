@@ -125,10 +125,9 @@ def _stage(prediction: Prediction, selection: Selection, stage: int, superiority
     scale = indexes.spread[0, stage] * prediction.heritable.goal_scale[0]
     knowledge = cohort.evidence.stages[stage]
     weights = [IndexWeight("parents", None, 1.0)] if knowledge.parents else []
-    weights += [
-        _weight(prediction, cohort.evidence.records[row], indexes.weights[0, row, stage] * scale)
-        for row in knowledge.rows
-    ]
+    records, units = cohort.evidence.records, prediction.base.phenotypic_sd[0].tolist()
+    by_row = (indexes.weights[0, :, stage] * scale).tolist()
+    weights += [_weight(prediction, records[row], by_row[row], units) for row in knowledge.rows.tolist()]
     path = prediction.programme.paths[cohort.path]
     apart = prediction.programme is not prediction.population.programme and stage == path.parent_stage
     return StageResult(
@@ -144,14 +143,12 @@ def _stage(prediction: Prediction, selection: Selection, stage: int, superiority
     )
 
 
-def _weight(prediction: Prediction, record: Record, weight: float) -> IndexWeight:
+def _weight(prediction: Prediction, record: Record, weight: float, units: list[float]) -> IndexWeight:
     trait, group = prediction.heritable.traits[record.value], record.group
     words = (
         [] if group.relation is Relation.SELF else [group.relation.value + (f" ({group.label})" if group.label else "")]
     )
     if not (words and isinstance(record.measurement, Phenotype)):
         words.append(_SOURCES[type(record.measurement)])
-    per_unit = (
-        weight / prediction.base.phenotypic_sd[0, trait] * (2 if isinstance(record.measurement, ProgenyMean) else 1)
-    )
-    return IndexWeight(", ".join(words), list(prediction.programme.traits)[trait], float(per_unit))
+    per_unit = weight / units[trait] * (2 if isinstance(record.measurement, ProgenyMean) else 1)
+    return IndexWeight(", ".join(words), prediction.programme.traits[trait], per_unit)

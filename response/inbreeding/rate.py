@@ -12,7 +12,19 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy.special import ndtri
 
-from ...numerics.arrays import Array, Indexes, between, columns, for_each, identity, side_by_side, weighted
+from ...numerics.arrays import (
+    Array,
+    Indexes,
+    between,
+    columns,
+    each,
+    for_each,
+    identity,
+    product,
+    side_by_side,
+    total,
+    weighted,
+)
 from ...numerics.notes import note, refuse
 from ...numerics.thresholds import KEEPS_ALL
 from ..dynamics.generations import Generation, Population
@@ -148,11 +160,13 @@ def _thinning(flow: Contributions, one: Selection, other: Selection) -> Array:
 
 def _family_spread(flow: Contributions, one: Contributors) -> Array:
     indexes, on_values = one.selection.indexes, one.on_values[:, None, :, None]
-    variance = on_values.mT @ indexes.parentage.genetic @ on_values / 4 + one.fresh[:, None, None, None] / 4
+    variance = (
+        product(on_values.mT, product(indexes.parentage.genetic, on_values)) / 4 + one.fresh[:, None, None, None] / 4
+    )
     if flow.population.blup:
         path, on_errors = flow.generation.paths[one.selection.cohort.path], one.on_errors[:, None, :, None]
         shared = path.when_offspring_are(flow.generation.interval, [age.sibs.shared_errors for age in path.ages])
-        variance = variance + on_errors.mT @ shared @ (2 * on_values + on_errors)
+        variance = variance + product(on_errors.mT, product(shared, 2 * on_values + on_errors))
     return np.sqrt(np.maximum(variance[..., 0, 0], 0))
 
 
@@ -161,8 +175,8 @@ def _along_skew(one: Contributors) -> Array:
     if parents is None:
         return np.zeros((1, 2, 2))
     loadings = one.selection.skew_loadings
-    slope = (loadings * intensities[:, None]).sum(axis=-1) + (parents * one.on_values[:, None]).sum(axis=-1) / 2
-    return columns([slope, ((loadings @ shrinkage) * loadings).sum(axis=-1)])
+    slope = total(loadings * intensities[:, None]) + total(parents * one.on_values[:, None]) / 2
+    return columns([slope, total(product(loadings, shrinkage) * loadings)])
 
 
 def _share_a_parent(flow: Contributions, one: str, other: str, ratios: Array) -> Array:
@@ -177,13 +191,12 @@ def _share_a_parent(flow: Contributions, one: str, other: str, ratios: Array) ->
         same_sire, same_dam = ((first == second) / population.kept[first] for first, second in parents)
         dams = population.programme.paths[parents[1][0]]
         pairs = mated_pairs(same_sire, same_dam, same_dam * dams.parents / dams.litters)
-    reused, total = columns([_reused(flow, *both) for both in parents]), (pairs * ratios).sum(axis=1, keepdims=True)
+    reused, weighed = columns([_reused(flow, *both) for both in parents]), pairs * ratios
     at_random = pairs @ RELATIONS + reused
-    chances = ((pairs * ratios) @ RELATIONS + reused * ratios[:, 1:3]) / total
+    chances = (weighed @ RELATIONS + reused * ratios[:, 1:3]) / total(weighed)[:, None]
     # That is a ratio of expectations. With few parents the best families also raise the bar for themselves.
     excess = np.log(np.maximum(chances / np.maximum(at_random, 1e-30), 1))
-    chance: Array = (chances / (1 + _COMPETITION * at_random * excess * np.maximum(1 - chances, 0))).sum(axis=1)
-    return chance
+    return total(chances / (1.0 + _COMPETITION * at_random * excess * np.maximum(1.0 - chances, 0.0)))
 
 
 def _together(flow: Contributions, of: _Offspring) -> Array:
@@ -202,12 +215,12 @@ def _together(flow: Contributions, of: _Offspring) -> Array:
     spreads = np.multiply(*both(of.family_spread))
     covariances = for_each(criteria, max(map(len, (criteria, of.shared, links, on_values, spreads))))
     covariances[:, first == second] = of.shared
-    covariances[..., -1] += (other_on_values @ links)[..., 0, :]
-    covariances[..., -1, :] += (on_values @ other_links)[..., 0, :]
+    covariances[..., -1] += product(other_on_values, links)[..., 0, :]
+    covariances[..., -1, :] += product(on_values, other_links)[..., 0, :]
     covariances[..., -1, -1] += spreads
     pulls, shrinkages = both(of.intensities[:, :, None]), both(of.shrinkage[:, :, None])
     normal = together((pulls[0], shrinkages[0]), (pulls[1], shrinkages[1]), by_relation(covariances))
-    ratios: Array = normal * np.exp(_tail(*both(of.along_skew)) @ RELATIONS.T)
+    ratios: Array = normal * np.exp(by_relation(each(_tail(*both(of.along_skew))))[..., 0, 0])
     if capped:
         pairs = zip(first, second, strict=True)
         ratios = ratios * side_by_side([_thinning(flow, of.selections[a], of.selections[b]) for a, b in pairs])

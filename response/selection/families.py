@@ -68,7 +68,7 @@ def together(one: tuple[Array, Array], other: tuple[Array, Array], covariance: A
     pushed = covariance @ other_pull[..., None]
     excess = pull[..., None] - shrinkage @ pushed
     solved, volume = solve_small(identity(pull.shape[-1]) - shrinkage @ echo, excess)
-    exponent = (pushed.mT @ (pull[..., None] + excess) - excess.mT @ echo @ solved)[..., 0, 0]
+    exponent = total((pushed * (pull[..., None] + excess) - excess * (echo @ solved))[..., 0])
     ratio: Array = np.exp(between(exponent / 2, -300, 300)) / np.sqrt(np.maximum(volume, 1e-12))
     return ratio
 

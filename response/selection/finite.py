@@ -45,16 +45,17 @@ def finite_intensity(kept: Array, share: Array) -> Array:
     """
     # The mean is E[φ(x(U))] / share for U ~ Beta(kept, discarded). Two powers go into the weight, which leaves
     # a nearly flat integrand.
-    total = kept / share
-    above, below = (kept + 1)[..., None], (total - kept + 1)[..., None]
-    middle = above / (above + below)
-    centre = -ndtri(middle)
-    points = centre + _NODES * np.sqrt(middle * (1 - middle) / (above + below + 1)) / density(centre)
-    log_above, log_below = log_ndtr(-points), log_ndtr(points)
-    log_weight = (above - 1) * log_above + (below - 1) * log_below + (_NODES**2 - points**2) / 2
-    weight = _WEIGHTS * np.exp(log_weight - log_weight.max(axis=-1, keepdims=True))
-    flat = (weight * density(points) * np.exp(-log_above - log_below)).sum(axis=-1) / weight.sum(axis=-1)
-    intensity: Array = (1 - share) * total / (total + 1) * flat
+    count = kept / share
+    discarded = count - kept
+    middle = (kept + 1.0) / (count + 2.0)
+    centre, nodes = -ndtri(middle), _NODES.reshape(-1, *[1] * middle.ndim)
+    points = centre + nodes * (np.sqrt(middle * (1.0 - middle) / (count + 3.0)) / density(centre))
+    tail, is_high = ndtr(-np.abs(points)), points > 0.0
+    in_tail, outside = np.where(is_high, kept, discarded), np.where(is_high, discarded, kept)
+    log_weight = in_tail * np.log(tail) + outside * np.log1p(-tail) + 0.5 * (nodes * nodes - points * points)
+    weight = _WEIGHTS.reshape(nodes.shape) * np.exp(log_weight - log_weight.max(axis=0))
+    flat = (weight * density(points) / (tail * (1.0 - tail))).sum(axis=0) / weight.sum(axis=0)
+    intensity: Array = (1.0 - share) * count / (count + 1.0) * flat
     return intensity
 
 
@@ -95,7 +96,7 @@ class Cuts:
         for level in (0, 1):
             kept = kept * np.maximum(sizes[..., level] / kept, 1) ** whole[..., level]
         share = self.share * (kept / self.kept)
-        excess = (pairs * (both_pass(share, correlations) - 1)).sum(axis=-1)
+        excess = np.vecdot(pairs, both_pass(share, correlations) - 1.0)
         design_effect = np.maximum(1 + (entering - 1) * excess * share / (1 - share), 1)
         return Cuts(self.kept, self.share, self.hazard, kept / self.kept, design_effect)
 
@@ -113,7 +114,7 @@ def cuts(truncation: Truncation, kept: Array) -> Cuts:
     onward = np.tril(between(truncation.edges / heights[:, None, :], 0, 1), -1)
     surplus = np.linalg.inv(identity(shares.shape[1]) + onward)
     passing = np.minimum(shares[:, :, None], shares[:, None, :]) - outer(shares)
-    variance = ((surplus @ passing) * surplus).sum(axis=-1) / shares
+    variance = np.vecdot(surplus @ passing, surplus) / shares
     return Cuts(kept, between(np.maximum(1 - variance, shares), 1e-12, 1 - 1e-9), heights / shares)
 
 
