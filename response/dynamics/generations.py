@@ -142,7 +142,7 @@ class Population:
 
     def _is_small(self, state: State) -> bool:
         """Whether Newton's method pays. The trend, prices and desired gains are too far from linear for it."""
-        smooth = all(key[0] in ("genetic", "errors", "skew") for key in state)
+        smooth = self.programme.contributions is None and not (self._overlapping or self.desired)
         figures = sum(math.comb(part.shape[1] + part.ndim - 2, part.ndim - 1) for part in state.values())
         return smooth and figures * len(self.kept) <= _MOST_NUDGES
 

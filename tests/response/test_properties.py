@@ -13,7 +13,7 @@ from properties import BEYOND_REACH, differences, falls, impossible, jumps, othe
 
 
 # The caps of scheme 7 leave too few, and it is refused.
-@pytest.mark.parametrize("seed", [*range(7), *range(8, 16), 43, 77, 86, 90, 113, 119, 138, 166, 436])
+@pytest.mark.parametrize("seed", [*range(7), *range(8, 16), 43, 77, 86, 90, 113, 119, 138, 166, 303, 436])
 def test_results_are_possible_continuous_and_alike_in_any_spelling(seed):
     result = breedopt.evaluate(drawn := scheme(seed))
     assert [line for check in (impossible, jumps, other_answers) for line in check(drawn, result)] == []
