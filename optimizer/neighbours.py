@@ -73,6 +73,8 @@ class Neighbourhoods:
         floor, ceiling = (
             np.array([getattr(goal, key)[: space.ordered] for goal in goals])[rows] for key in ("lowest", "highest")
         )
+        # What has a fee and is left out is another hill, unless the goal is to have more of it.
+        ceiling[:, space.fees] *= ((centres > 0) | (floor > 0) | (self._pull < 0))[:, space.fees]
         self._lowest = np.maximum(np.floor(self._sizes * np.exp(-self._reach) - self._offset), floor)
         self._highest = np.minimum(np.ceil(self._sizes * np.exp(self._reach) - self._offset), ceiling)
         self._unit = (self._weights * figures.units).sum(axis=1, keepdims=True) + abs(self._pull).sum(1, keepdims=True)

@@ -15,12 +15,14 @@ _MOST_DISCOUNTS, _MOST_PLATES = 6, 3
 
 
 def at_price_breaks(space: Space, goal: Goal, best: Array) -> list[Goal]:
-    """The goal, held to each jump in the cost near the best design so far, and to the far side of each discount."""
+    """The goal, held to each jump in the cost near the best design, and to the far side of each discount or fee."""
     goals = []
     for axis in range(space.ordered):
         before, jumps = _jumps(space, best, axis)
         nearest = np.argsort(np.abs(np.log((before + space.offset[axis]) / (best[axis] + space.offset[axis]))))
         goals += [goal.pinning({axis: level}) for level in before[nearest][jumps[nearest] > 0][:_MOST_PLATES]]
+        if axis in space.fees:
+            goals.append(goal.pinning({axis: 0}) if best[axis] else goal.confined(axis, 1, space.top[axis]))
         for level in before[nearest][jumps[nearest] < 0][:_MOST_DISCOUNTS]:
             beyond = (level + 1, space.top[axis]) if best[axis] <= level else (0, level)
             goals += [goal.pinning({axis: level + 1}), goal.confined(axis, *beyond)]

@@ -82,6 +82,8 @@ def smoothed(models: LocalModels) -> Smoothed:
     space = models.figures_of.space
     cloud, offset = _cloud(space.ordered), space.offset[: space.ordered]
     levels = (models.centres[:, None, : space.ordered] + offset) * cloud.ratios - offset
+    if len(fees := space.fees):  # a fee is paid in the whole cloud or in none of it
+        levels[..., fees] = np.maximum(levels[..., fees], 1) * (models.centres[:, None, fees] > 0)
     figures = models.figures_after(levels, cloud.change(models.slopes, models.curvatures))
     values = figures[:, 0]
     figures = np.where(np.isfinite(figures), figures, values[:, None])

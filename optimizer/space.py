@@ -55,28 +55,39 @@ class Space:
         self.offset = np.maximum(np.where(self.lowest < 0, self.top, self.lowest / self.step), 1)
         from_zero = np.where(self.step < 1, self.top / 1000, np.minimum(self.top / 1000, 50))
         self.offset = np.where(self.lowest == 0, np.maximum(from_zero, 1), self.offset)
-        optional = np.flatnonzero(self.lowest[: self.ordered] == 0)
-        if len(optional) >= _MANY_OPTIONAL and scheme.budgets:
-            self.offset[optional] = np.maximum(self.offset[optional], self._fair_shares(optional))
+        self._optional = np.flatnonzero(self.lowest[: self.ordered] == 0)
+        if len(self._optional) >= _MANY_OPTIONAL and scheme.budgets:
+            shares = self._fair_shares()
+            self.offset[self._optional[shares > 0]] = shares[shares > 0]
 
-    def _fair_shares(self, axes: Indexes) -> Array:
-        """The levels of each axis that an equal part of the budget buys, up to half its range.
+    def _fair_shares(self) -> Array:
+        """The levels of each optional axis that an equal part of the budget buys, up to half its range; 0 if free.
 
         One of many activities that may be left out adds about in proportion to its size. On a scale of logarithms from
         1 that is a steep exponential, which no quadratic follows, and the search would creep.
         """
         spent, amount = next(iter(self.scheme.budgets.values()))
-        rungs = np.append(0, np.geomspace(1e-4, 0.5, 40))
-        levels = np.eye(len(self.top))[axes, None] * np.rint(rungs[:, None] * self.top)
-        designs = self.scheme.designs(
-            dict(zip(self.names, self.values(np.vstack([*levels])).T, strict=False)), len(axes) * len(rungs)
-        )
-        with np.errstate(all="ignore"):
-            costs = named_costs(self.scheme, designs, [spent])[spent].reshape(len(axes), -1)
-            extra = costs - costs[:, :1]
-            bought = (extra > 0) & (extra <= self.scheme.designs()(amount) / self.ordered)
-        shares: Array = (levels.sum(axis=2) * bought).max(axis=1)
+        sizes = np.rint(np.geomspace(1, np.maximum(self.top[self._optional] / 2, 1), 60)).T
+        extra = (costs := self._costs(sizes, spent)) - costs[:, :1]
+        bought = np.where(extra <= self.scheme.designs()(amount) / self.ordered, sizes, 1)
+        shares: Array = (bought * (extra > 0).any(axis=1, keepdims=True)).max(axis=1)
         return shares
+
+    @cached_property
+    def fees(self) -> Indexes:
+        """The axes with a set-up fee, such as `500 * min(1, cows)`. Its mark is a vast refund below 0."""
+        if not len(self._optional):
+            return self._optional
+        below, none, above = self._costs(np.tile([-10, 0, 10], (len(self._optional), 1)), "cost").T
+        fees: Indexes = self._optional[(above > none) & (none - below > 2 * (above - none))]
+        return fees
+
+    def _costs(self, sizes: Array, spent: str) -> Array:
+        """(optional axes, sizes), each with the other axes at their least."""
+        levels = (np.eye(len(self.top))[self._optional, None] * sizes[..., None]).reshape(sizes.size, len(self.top))
+        designs = self.scheme.designs(dict(zip(self.names, self.values(levels).T, strict=False)), sizes.size)
+        with np.errstate(all="ignore"):
+            return named_costs(self.scheme, designs, [spent])[spent].reshape(sizes.shape)
 
     def values(self, levels: Array) -> Array:
         values: Array = self.lowest + levels * self.step

@@ -131,3 +131,23 @@ def test_of_many_like_activities_the_cheapest_are_filled_first():
     assert best.cost <= budget
     assert found.objective_value == pytest.approx(best.gain_per_year, rel=1e-6)
     assert found.designs_evaluated < 3000
+
+
+@pytest.mark.parametrize("fee", [1000, 3659])
+def test_a_set_up_fee_is_paid_only_if_it_is_repaid(fee):
+    lines = path("born", (20, GENOTYPE))
+    lines["stages"][0]["cost"] = 30
+    ranges = {"dear": {"min": 0, "max": 2000}, "cheap": {"min": 0, "max": 50_000, "step": 10}}
+    scheme = one_trait(
+        {"lines": lines},
+        parameters=ranges | {"born": {"min": 20, "max": 20_000}},
+        genome={"segments": 500},
+        reference={"dear": {"size": "dear", "cost": 25}, "cheap": {"size": "cheap", "cost": 12}},
+        costs={"set_up": f"{fee} * min(1, cheap)"},
+        budget=10_000,
+    )
+    grid = pd.DataFrame(itertools.product(range(20, 334), range(0, 800, 10)), columns=["born", "cheap"])
+    grid["dear"] = (10_000 - 30 * grid.born - 12 * grid.cheap - fee * (grid.cheap > 0)) // 25
+    best = breedopt.sweep(scheme, grid.query("dear >= 0")).nlargest(1, "gain_per_year").iloc[0]
+    assert (best.cheap > 0) == (fee == 1000)
+    assert breedopt.optimize(scheme).objective_value == pytest.approx(best.gain_per_year, rel=1e-6)
