@@ -10,7 +10,7 @@ from ..schemes.designs import Designs
 from ..schemes.programme import Programme, SibMean, Source
 from ..schemes.resolving import resolve
 from ..schemes.scheme import Scheme
-from .dynamics.generations import State, packed, unpacked
+from .dynamics.generations import State, any_start_serves, packed, unpacked
 from .information.inheritance import Inheritance
 from .information.single_step import most_rows
 
@@ -53,6 +53,8 @@ def pilots(scheme: Scheme, designs: Designs, most: int) -> Indexes:
     """A few designs from all over a large batch, with the ends of each parameter; none if nothing could be learnt."""
     varying = _varying(designs).values()
     if designs.count < 5 * _PILOTS or not varying or scheme.members or scheme.horizon != "equilibrium":
+        return np.arange(0)
+    if not any_start_serves(resolve(scheme, designs.subset(np.arange(1)))):
         return np.arange(0)
     ends = [end for values in varying for end in (values.argmin(), values.argmax())]
     return np.union1d(ends, np.random.default_rng(0).choice(designs.count, min(_PILOTS, most), replace=False))

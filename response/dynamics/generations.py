@@ -141,10 +141,9 @@ class Population:
         return fixed_point(step, first, tolerance=1e-7, stragglers=stragglers)
 
     def _is_small(self, state: State) -> bool:
-        """Whether Newton's method pays. The trend, prices and desired gains are too far from linear for it."""
-        smooth = self.programme.contributions is None and not (self._overlapping or self.desired)
+        """Whether Newton's method pays."""
         figures = sum(math.comb(part.shape[1] + part.ndim - 2, part.ndim - 1) for part in state.values())
-        return smooth and figures * len(self.kept) <= _MOST_NUDGES
+        return any_start_serves(self.programme) and figures * len(self.kept) <= _MOST_NUDGES
 
     def generation(self, state: State, before: Generation | None) -> Generation:
         goal = state.get(("goal", None), self.desired.start if self.desired else self.heritable.goal)
@@ -281,6 +280,16 @@ class Population:
         squares = (revealed * revealed.mT).reshape(len(revealed), 2, -1)
         size = np.maximum(total(diagonal(revealed)), np.sqrt(np.abs(total(squares))))
         return weighted(1.0 / (1.0 + size), product(path.shared_errors, revealed))
+
+
+def any_start_serves(programme: Programme) -> bool:
+    """Whether the iteration may start anywhere.
+
+    Ages, prices and desired gains feed back on selection. Ages can then have two equilibria, old parents with a slow
+    trend and young ones with a fast one, and the answer is the one that is reached from the base.
+    """
+    by_age = any(len(path.ages) > 1 for path in programme.paths.values())
+    return not (by_age or programme.desired_gains) and programme.contributions is None
 
 
 def _of_parents(state: State, part: str, parents: tuple[str, str]) -> Array | None:

@@ -26,13 +26,13 @@ class SibCovariances:
         parents, indexes = self._parents, self.indexes
         return product(parents.errors, indexes.on_errors), product(parents.known, indexes.on_estimates)
 
-    @property
+    @cached_property
     def parent_links(self) -> Array:
         """The same with their true values."""
         links: Array = np.add(*self._through_parents)
         return links
 
-    @property
+    @cached_property
     def sib_links(self) -> Array:
         """The same with a sib's true values."""
         last = self._parents.unknown(self.indexes.evidence.stages[-1])
@@ -93,7 +93,7 @@ class SibCovariances:
         error = np.sqrt(np.maximum(self.variances - explained, 0.0))[..., None, :]
         return np.concatenate([regressions * scale, error], axis=-2), np.concatenate([links * scale, error], axis=-2)
 
-    @property
+    @cached_property
     def covariances(self) -> Array:
         """(designs, 2, stages, stages): between two sibs' standardised indexes."""
         if self.variances.shape[-1] == 1:

@@ -1,11 +1,13 @@
 import copy
 
 import breedopt
+import generated
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
 from breedopt.numerics.surface import Surface
+from breedopt.response import chunks
 from breedopt.response.dynamics.generations import Population
 from breedopt.response.information import single_step
 from cases import SCENARIOS
@@ -127,3 +129,14 @@ def test_many_groups_of_sibs_in_one_mean_tell_as_much_as_apart(monkeypatch, geno
     apart = breedopt.evaluate(scheme)
     assert len(pooled.paths["sires"].stages[0].index_weights) < len(apart.paths["sires"].stages[0].index_weights)
     assert pooled.gain_per_year == pytest.approx(apart.gain_per_year, rel=2e-3)
+
+
+def test_a_large_sweep_finds_the_same_of_two_equilibria(monkeypatch):
+    """Near 1.55 sires, this scheme can settle with old sires or with young ones."""
+    scheme, random = generated.scheme(347), np.random.default_rng(0)
+    scheme["paths"]["sires"]["keep"], scheme["traits"]["t0"]["heritability"] = "kept", "h2"
+    scheme["parameters"] = {"kept": 2, "h2": 1}
+    designs = pd.DataFrame({"kept": random.uniform(0.6, 2.6, 300), "h2": random.uniform(0.5, 1, 300)})
+    expected = breedopt.sweep(scheme, designs)
+    monkeypatch.setattr(chunks, "_PILOTS", 40)
+    pd.testing.assert_frame_equal(breedopt.sweep(scheme, designs), expected, rtol=1e-5)
