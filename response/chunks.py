@@ -10,7 +10,8 @@ from ..schemes.designs import Designs
 from ..schemes.programme import Programme, SibMean, Source
 from ..schemes.resolving import resolve
 from ..schemes.scheme import Scheme
-from .dynamics.generations import State, any_start_serves, packed, unpacked
+from .dynamics.generations import any_start_serves
+from .dynamics.state import State, packed, unpacked
 from .information.inheritance import Inheritance
 from .information.single_step import most_rows
 

@@ -13,7 +13,8 @@ from ..schemes.plan import NUCLEUS
 from ..schemes.programme import Programme
 from ..schemes.rules import Rule
 from ..schemes.traits import Variances
-from .dynamics.generations import Generation, Population, State
+from .dynamics.generations import Generation, Population
+from .dynamics.state import State
 from .economics.gene_flow import GeneFlow, Profit
 from .inbreeding.rate import rate_per_generation
 from .information.inheritance import Inheritance

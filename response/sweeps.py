@@ -19,7 +19,7 @@ from ..schemes.rules import Rule, first_broken
 from ..schemes.scheme import Scheme
 from ..schemes.switches import alike
 from .chunks import LARGEST_CHUNK, Starts, chunk_size, pilots
-from .dynamics.generations import State
+from .dynamics.state import State
 from .economics.costs import overspending
 from .limits import holds, known_values, predicted
 from .notes import notes_by_design, refusals

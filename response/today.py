@@ -8,8 +8,8 @@ from ..numerics.arrays import Array
 from ..numerics.notes import Note, listening, pass_on
 from ..schemes.programme import Programme
 from .dynamics.current import unselected
-from .dynamics.generations import State
 from .dynamics.observed import without_relatives
+from .dynamics.state import State
 from .information.segments import Measured
 from .past import past_of
 from .plants.pipeline import for_parents

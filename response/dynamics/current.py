@@ -11,7 +11,8 @@ from ...schemes.programme import Programme
 from ..information.inheritance import Inheritance
 from ..information.reference_ages import Past
 from ..information.segments import Measured
-from .generations import Population, State
+from .generations import Population
+from .state import State
 
 _BOUNDED = "the reliabilities could only be traced back to the base within a bound, so gain is rough. Try 'base'."
 

@@ -1,12 +1,11 @@
 """From one generation's parents to the next, and on to the state that selection settles at."""
 
-import math
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
-from ...numerics.arrays import Array, between, diagonal, each, for_each, paired, product, total, weighted
+from ...numerics.arrays import Array, between, diagonal, each, paired, product, total, weighted
 from ...numerics.fixed_point import fixed_point, newton_start
 from ...numerics.notes import listening, pass_on
 from ...schemes.programme import Programme
@@ -24,19 +23,14 @@ from ..selection.rules import KeepTheBest, SelectionRule
 from ..selection.selected import Selection
 from .crosses import cross_pairs
 from .linked_loci import first_pairs
+from .state import State, directions_of, free_figures, of_parents, packed, parents_path, unpacked
 from .turnover import Turnover
-
-State = dict[tuple[str, object], Array]
-"""What one generation hands to the next. A part that is absent has its value in the unselected base."""
 
 _ALL = np.ones(1)
 _MOST_NUDGES = 64
+"""Over all paths. With more, a round of Newton's method costs more than the rounds that it saves."""
 _STRAGGLERS = 0.08
 """Working this share of a batch out again costs about as much as one more round for all."""
-
-
-def parents_path(key: tuple[str, object]) -> str:
-    return str(key[1][0] if isinstance(key[1], tuple) else key[1])
 
 
 @dataclass(frozen=True)
@@ -136,14 +130,10 @@ class Population:
             return packed(handed_on(latest)), latest
 
         first = packed(start)
-        if self.programme.count == len(first) == 1 and self._is_small(start):
-            first = newton_start(lambda state: step(state)[0], first, _directions(start))
+        alone, small = self.programme.count == len(first) == 1, free_figures(start) * len(self.kept) <= _MOST_NUDGES
+        if alone and small and any_start_serves(self.programme):
+            first = newton_start(lambda state: step(state)[0], first, directions_of(start))
         return fixed_point(step, first, tolerance=1e-7, stragglers=stragglers)
-
-    def _is_small(self, state: State) -> bool:
-        """Whether Newton's method pays."""
-        figures = sum(math.comb(part.shape[1] + part.ndim - 2, part.ndim - 1) for part in state.values())
-        return any_start_serves(self.programme) and figures * len(self.kept) <= _MOST_NUDGES
 
     def generation(self, state: State, before: Generation | None) -> Generation:
         goal = state.get(("goal", None), self.desired.start if self.desired else self.heritable.goal)
@@ -159,7 +149,7 @@ class Population:
             if ("concentration", parents[0]) in state:
                 pairs = self.sib_pairs(name, state["concentration", parents[0]][:, 0])
             if parents not in handed_down:
-                handed_down[parents] = _of_parents(state, "skew", parents), _of_parents(state, "penalty", parents)
+                handed_down[parents] = of_parents(state, "skew", parents), of_parents(state, "penalty", parents)
             skew, penalty = handed_down[parents]
             candidates[name] = [Candidates(one, sibs[self._view_of[one]], pairs, skew, penalty) for one in ages]
         selected = self._rule(candidates, trend, before.paths if before else None)
@@ -290,39 +280,3 @@ def any_start_serves(programme: Programme) -> bool:
     """
     by_age = any(len(path.ages) > 1 for path in programme.paths.values())
     return not (by_age or programme.desired_gains) and programme.contributions is None
-
-
-def _of_parents(state: State, part: str, parents: tuple[str, str]) -> Array | None:
-    return paired(state[part, parents[0]], state[part, parents[1]]) if (part, parents[0]) in state else None
-
-
-def _directions(state: State) -> Array:
-    """(directions, all its numbers): those in which a state can move, while its covariances stay symmetric."""
-    return _directions_of(tuple(part.shape[1:] for part in state.values()))
-
-
-@cache
-def _directions_of(shapes: tuple[tuple[int, ...], ...]) -> Array:
-    places, start = [], 0
-    for shape in shapes:
-        place = start + np.arange(math.prod(shape)).reshape(shape)
-        places.append(np.minimum(place, place.T).ravel())
-        start += place.size
-    every = np.concatenate(places)
-    directions: Array = (np.unique(every)[:, None] == every).astype(float)
-    return directions
-
-
-def packed(state: State) -> Array:
-    """(designs, all its numbers)"""
-    count, parts = max(map(len, state.values())), [part.reshape(len(part), -1) for part in state.values()]
-    return np.concatenate([for_each(part, count) for part in parts], axis=1)
-
-
-def unpacked(table: Array, like: State) -> State:
-    state, start = {}, 0
-    for key, part in like.items():
-        size = part.size // len(part)
-        state[key] = table[:, start : start + size].reshape(-1, *part.shape[1:])
-        start += size
-    return state

@@ -6,7 +6,8 @@ import numpy as np
 
 from ...numerics.arrays import Array, each
 from ...numerics.series import Series
-from ..dynamics.generations import Generation, Population, State, parents_path
+from ..dynamics.generations import Generation, Population
+from ..dynamics.state import State, parents_path
 from ..information.reference_ages import cohorts_late, own_cohort
 from .variance_loss import VarianceLoss
 

@@ -5,9 +5,10 @@ import numpy as np
 from ...numerics.arrays import Array, columns, each, identity, solve_covariance
 from ...numerics.notes import note
 from ...numerics.series import Series
-from ..dynamics.generations import Generation, Population, State
+from ..dynamics.generations import Generation, Population
 from ..dynamics.linked_loci import LinkedPairs, first_pairs
 from ..dynamics.pressure import Pressure
+from ..dynamics.state import State
 from ..inbreeding.rate import rate_per_generation
 
 _INBREEDING_COHORTS = (0, 2, 4, 8, 32, 128)

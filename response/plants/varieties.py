@@ -9,7 +9,8 @@ from scipy.special import log_ndtr, ndtr
 
 from ...numerics.arrays import Array
 from ...schemes.programme import Path, Programme
-from ..dynamics.generations import Generation, Population, State
+from ..dynamics.generations import Generation, Population
+from ..dynamics.state import State
 from ..information.inheritance import Inheritance
 from ..selection.paths import PathSelection
 from .pipeline import for_best_line
