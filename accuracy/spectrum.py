@@ -85,6 +85,25 @@ def captured_on_taper(*, markers: Array, segments: Array) -> Array:
     return captured
 
 
+def predictor_on_panel(*, captured: Array, reliability: Array) -> Array:
+    """The share of a predictor's variance that a panel sees, if it sees `captured` of the true values' (2.19).
+
+    A predictor rests on the large segments, as a panel does. A perfect one is the true value:
+
+    >>> predictor_on_panel(captured=np.array([0.2]), reliability=np.array([0.01, 0.9999])).round(2)
+    array([0.34, 0.2 ])
+    """
+    roots, (places, widths) = np.geomspace(1e-3, 1e6, 2000), np.polynomial.legendre.leggauss(24)
+    sizes = ((places + 1) / 2) ** 2  # of segments, each standing for an equal share of the variance
+
+    def known(share: Array) -> Array:
+        information = np.exp(np.interp(share, 1 - np.arctan(roots) / roots, 2 * np.log(roots)))[:, None] * sizes
+        return information / (1 + information)
+
+    seen: Array = (known(reliability) * known(captured)) @ widths / (known(reliability) @ widths)
+    return seen
+
+
 def panel_taper(segments: Array, markers: Array) -> Spectrum:
     """That taper, cut off at as many segments as there are markers."""
     return tapered_segments(scale=segments / 3, decay=USUAL_DECAY, segments=np.minimum(markers, segments * _ENDLESS))

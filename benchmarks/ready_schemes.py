@@ -3,6 +3,7 @@
 Run from the repository root: `python benchmarks/ready_schemes.py [NAME ...] [--replicates N] [--no-neighbours]`.
 A neighbour has one searched number a quarter above or below the optimum's, and the others searched again, so it keeps
 the budget and the limits. All designs of a scheme are simulated on the same founders and random numbers.
+The best of several noisy neighbours looks too good, so it meets the optimum again, on another seed and twice as often.
 """
 
 import argparse
@@ -57,13 +58,15 @@ def cells(result):
             yield from "---"
 
 
-def best_neighbour(results, best, name):
-    gaps = {label: objective(one, name) - objective(best, name) for label, one in results.items()}
-    if not gaps:
+def best_neighbour(results, designs, name, options):
+    if not results:
         return "-"
-    label, size = max(gaps, key=lambda label: gaps[label].mean()), abs(objective(best, name).mean())
-    error = gaps[label].std(ddof=1) / len(gaps[label]) ** 0.5
-    return f"{gaps[label].mean() / size:+.1%} ± {error / size:.1%} ({label}, of {len(gaps)})"
+    label = max(results, key=lambda label: objective(results[label], name).mean())
+    replicates = 2 * len(objective(results[label], name))
+    again = simulate_designs([designs["best"], designs[label]], replicates, seed=1, jobs=options.jobs)
+    best, neighbour = (objective(one, name) for one in again)
+    gaps = (neighbour - best) / abs(best.mean())
+    return f"{gaps.mean():+.1%} ± {gaps.std(ddof=1) / replicates**0.5:.1%} ({label}, of {len(results)})"
 
 
 def row(*cells):
@@ -75,6 +78,7 @@ if __name__ == "__main__":
     parser.add_argument("names", nargs="*", default=list(breedopt.library()))
     parser.add_argument("--replicates", type=int)
     parser.add_argument("--jobs", type=int)
+    parser.add_argument("--set", nargs="+", default=[], metavar="PLACE=VALUE")
     parser.add_argument("--neighbours", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--optimum", action=argparse.BooleanOptionalAction, default=True)
     options = parser.parse_args()
@@ -82,7 +86,7 @@ if __name__ == "__main__":
     row(*["---"] * 9)
     started = time.monotonic()
     for name in options.names:
-        scheme = breedopt.load(SCENARIOS / f"{name}.yaml")
+        scheme = breedopt.load(SCENARIOS / f"{name}.yaml", **dict(one.split("=") for one in options.set))
         designs = {"today": scheme}
         if options.optimum:
             optimum = breedopt.optimize(scheme)
@@ -92,5 +96,5 @@ if __name__ == "__main__":
         results = dict(zip(designs, results, strict=True))
         row(name, "today", *cells(results.pop("today")), "")
         if best := results.pop("best", None):
-            row("", "best", *cells(best), best_neighbour(results, best, scheme.objective.text.split()[-1]))
+            row("", "best", *cells(best), best_neighbour(results, designs, scheme.objective.text.split()[-1], options))
     print(f"\n{time.monotonic() - started:.0f} s")

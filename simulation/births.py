@@ -10,6 +10,7 @@ from .blueprint import Blueprint, Step
 from .draws import Random, dealt, normal, root, whole
 from .herds import Herd, Parents, Sheet
 from .inheritance import Chromosomes, Infinitesimal, Layout
+from .leads import Leads
 from .pedigree import Pedigree, grown
 from .records import Column
 
@@ -45,7 +46,7 @@ class Population:
         """By cohort, the first of its animals, which include the founders that were made for it."""
         self.scale = 1.0
         """The Mendelian SD that is left, where an equilibrium keeps the environment in step with it."""
-        self._levels, self._leads = np.zeros(0), np.zeros(0)
+        self.leads = Leads(self.pedigree, self.first_born)
         self._rescaled, self._realised = at_equilibrium and layout is not None, 1.0
         self._litter_factor, self._litter_effects, self._litters = (
             root(blueprint.litter),
@@ -57,22 +58,6 @@ class Population:
         """By trait."""
         means: Array = self.genetics.values[animals, : len(self.blueprint.programme.traits)].mean(axis=0)
         return means
-
-    def note_selected(self, parents: Indexes) -> None:
-        self._levels = grown(self._levels, self.pedigree.count)
-        self._levels[parents] = (self.genetics.values[parents] @ self.blueprint.steering - self.leads(parents)).mean()
-
-    def note_used(self, parents: Indexes) -> None:
-        """One path's parents, which come from several cohorts so as to have its mean age."""
-        self._levels, self._leads = (grown(one, self.pedigree.count) for one in (self._levels, self._leads))
-        leads = self._levels[parents] + self.leads(parents)
-        self._leads[parents] = leads - leads.mean()
-
-    def leads(self, animals: Indexes) -> Array:
-        """What these have from ancestors that were younger than their path's mean age."""
-        self._leads = grown(self._leads, self.pedigree.count)
-        sires, dams = self.pedigree.sires[animals], self.pedigree.dams[animals]
-        return np.where(sires >= 0, self._leads[sires] + self._leads[dams], 0) / 2
 
     def born_in(self, cohort: int) -> Indexes:
         return np.arange(self.first_born[cohort], self.first_born.get(cohort + 1, self.pedigree.count))
@@ -113,6 +98,7 @@ class Population:
         left = 1 - segregated if pedigree.inbred else 2
         lines = pedigree.add(plants, plants, pedigree.litters[plants], pedigree.of_parents(plants), left)
         self.genetics.breed(lines, np.inf)
+        self.leads.note_lines(lines, plants)
         return lines
 
     def multiply(self, plants: Sheet, rows: Indexes, step: Step) -> Sheet:
@@ -160,6 +146,8 @@ class Population:
                 )
             if blueprint.programme.crosses_plants and herd not in blueprint.candidates.values():
                 born[herd] = self._lines_from(born[herd], 1)
+        for herd in dict.fromkeys(blueprint.candidates.values()):
+            self.leads.note_born(born[herd], herd.matings[0])
         if self._rescaled and parents:
             self._rescale(np.concatenate([born[herd] for herd in dict.fromkeys(blueprint.candidates.values())]))
         self._record(cohort, born)

@@ -198,6 +198,7 @@ class Evaluation:
     @cached_property
     def _values(self) -> Array:
         table = (self._single_step or self._ancestry).times(self._on_animals(self._solution))
+        table = self._single_step.with_unseen_parts(table) if self._single_step else table
         return np.vstack([table, np.zeros(table.shape[1])])
 
     def values(self, animals: Indexes) -> Array:
@@ -210,7 +211,8 @@ class Evaluation:
         values = self.values(animals)
         if self._single_step and (lacking := ~np.isin(animals, self._single_step.typed, kind="table")).any():
             would_have = self._single_step.if_typed(self._on_animals(self._solution), animals[lacking], panel)
-            values[lacking] = would_have @ self._measured.T @ self._genetic
+            missed = self._single_step.missed_by(panel)
+            values[lacking] = would_have @ self._measured.T @ self._genetic + missed * values[lacking]
         return values
 
     def litter_effects(self, animals: Indexes) -> Array:

@@ -24,18 +24,26 @@ class Genotypes:
         self.shelf, self._quality = Shelf((self._centre.size,), np.int8), np.zeros(0)
         self.scale, self.captured = 1 / (genetics.marker_variance * loops.ALLELE**2), layout.founders.captured
         self.changes = 0
+        self.shown = np.zeros(0)
+        """By animal, the share of the markers' variance that its panel shows."""
+        self._shown: dict[Panel, float] = {}
         self._regressions: dict[int, list[tuple[Indexes, loops.Singles]]] = {}
 
     def add(self, animals: Indexes, panel: Panel) -> None:
         """An animal keeps the best panel that it has had."""
         quality = np.inf if panel.markers is None else panel.markers.item()
         quality = quality if panel.imputed is None else 1e9 * panel.imputed.item()
-        self._quality = grown(self._quality, self._genetics.pedigree.count)
+        self._quality, self.shown = (grown(one, self._genetics.pedigree.count) for one in (self._quality, self.shown))
         animals = animals[(self._quality[animals] < quality) | (self.shelf.rows(animals) < 0)]
         self._quality[animals], rows = quality, self.shelf.house(animals)
         self.changes += len(animals)
         for start in range(0, len(animals), _AT_A_TIME):
             self.shelf.array[rows[start : start + _AT_A_TIME]] = self.read(animals[start : start + _AT_A_TIME], panel)
+        self.shown[animals] = self.shown_by(panel)
+
+    def shown_by(self, panel: Panel) -> float:
+        """Once it has been read."""
+        return self._shown.get(panel, 1.0) if panel.imputed is None else panel.imputed.item() ** 2
 
     def read(self, animals: Indexes, panel: Panel) -> loops.Dosages:
         dosages, layout = self._genetics.alleles(animals), self._genetics.layout
@@ -46,9 +54,11 @@ class Genotypes:
             dosages *= self._genetics.random.random((*dosages.shape[:2], 1)) < panel.imputed.item() ** 2
         elif panel.markers is not None and panel.markers.item() < self._centre.size:
             regressions = self._from_sparse(max(round(panel.markers.item() / layout.founders.count), 1))
+            whole = np.square(dosages[:100], dtype=np.float32).sum()
             for chromosome, kind in enumerate(layout.kinds):
                 typed, regression = regressions[kind]
                 dosages[:, chromosome] = np.rint(dosages[:, chromosome, typed] @ regression).clip(-127, 127)
+            self._shown.setdefault(panel, float(np.square(dosages[:100], dtype=np.float32).sum() / whole))
         return dosages.reshape(len(animals), self._centre.size)
 
     def _from_sparse(self, count: int) -> list[tuple[Indexes, loops.Singles]]:
@@ -129,12 +139,34 @@ class SingleStep:
         table[places] = captured * by_markers + (1 - captured) * table[places]
         return table
 
+    def from_relatives(self, values: Array) -> Array:
+        """Everyone's regression, by the pedigree, on these values of the genotyped."""
+        spread = np.zeros_like(values)
+        spread[self._places] = self._divided(values[self._places])
+        return self._ancestry.times(spread)
+
+    def missed_by(self, panel: Panel) -> float:
+        """The share of the genetic variance that only a denser panel in use shows."""
+        return float(self._genotypes.captured * max(1 - self._genotypes.shown_by(panel) / self._densest, 0))
+
+    @cached_property
+    def _densest(self) -> float:
+        return max(float(self._genotypes.shown[self.typed].max()), 1e-12)
+
+    def with_unseen_parts(self, values: Array) -> Array:
+        """What a sparser panel misses of an animal is taken from its relatives on the densest."""
+        shown = self._genotypes.shown[self.typed]
+        if (sparse := shown < shown.max()).any():
+            densest = SingleStep(self._pedigree, self._ancestry, self._oldest, self._genotypes, self.typed[~sparse])
+            missed, places = self._genotypes.captured * (1 - shown[sparse, None] / self._densest), self._places[sparse]
+            values[places] += missed * densest.from_relatives(values)[places]
+        return values
+
     def if_typed(self, table: Array, animals: Indexes, panel: Panel) -> Array:
         """The rows of `times` that these animals would have, were they genotyped."""
-        weights, captured = self._divided(self._ancestry.times(table.copy())[self._places]), self._genotypes.captured
-        spread = np.zeros_like(table)
-        spread[self._places] = weights
+        by_pedigree, captured = self._ancestry.times(table.copy()), self._genotypes.captured
+        weights = self._divided(by_pedigree[self._places])
         marked = self._genotypes.scores(animals, self._genotypes.effects(self._rows, weights), panel)
-        unmarked = self._ancestry.times(spread)[self._ancestry.places[animals]]
+        unmarked = self.from_relatives(by_pedigree)[self._ancestry.places[animals]]
         values: Array = captured * (marked + weights.sum(axis=0)) + (1 - captured) * unmarked
         return values

@@ -70,7 +70,7 @@ class Replicate:
             name: np.concatenate([*ones, self._founders(name, cohort, bool(ones))]) for name, ones in waiting.items()
         }
         for name in (name for name, path in programme.paths.items() if not path.overlapping):
-            population.note_used(parents[name])
+            population.leads.note_used(name, parents[name])
         everyone, shares = self._pooled(parents)
         merit = shares @ population.genetics.values[everyone, : len(programme.traits)]
         self.cohorts[cohort] = Observed(merit, population.pedigree.mean_kinship(everyone, shares))
@@ -106,7 +106,8 @@ class Replicate:
         overlapping = self._programme.paths[name].overlapping
         waits = np.ones(len(parents), np.intp) if overlapping else self._waits_of(name, len(parents))
         waits = self._random.permutation(waits)
-        self.population.note_selected(parents)
+        merit = self.population.genetics.values[parents] @ self._blueprint.steering
+        self.population.leads.note_selected(name, cohort, parents, merit)
         for wait in np.unique(waits):
             self._waiting[cohort + wait, name].append(parents[waits == wait])
         return parents

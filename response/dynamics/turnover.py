@@ -5,7 +5,7 @@ old ones plus something fresh, which selection has not touched.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -20,9 +20,8 @@ from ...numerics.arrays import (
     solve_covariance,
     symmetric_power,
 )
-from ...schemes.programme import Path, ReferenceGroup
+from ...schemes.programme import Path, ReferenceGroup, genotypes_among
 from ..information.inheritance import Inheritance
-from ..information.recorded_parents import genotyped_share
 from ..information.reference_ages import at_hand
 from ..information.relatives import remembered
 
@@ -87,7 +86,10 @@ class Turnover:
 
     @cached_property
     def _genotyped(self) -> Array:
-        return genotyped_share(self.path)
+        """The share of the parents that are; on a sparse panel, one counts as far as that shows its genomic value."""
+        chips = [genotypes_among(one for stage in age.stages for one in stage.sources) for age in self.path.ages]
+        seen = [reduce(np.maximum, (self.heritable.shown_by(one.panel) for one in ones), np.zeros(1)) for ones in chips]
+        return self.path.among_parents(seen)
 
     @cached_property
     def _back(self) -> Array:

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ...numerics.arrays import Array, among, block_diagonal, columns, outer
-from ...schemes.programme import Genotyping, Measurement, Programme, SibMean
+from ...accuracy.spectrum import predictor_on_panel
+from ...numerics.arrays import Array, among, block_diagonal, columns, diagonal, outer
+from ...schemes.programme import Genotyping, Measurement, Panel, Programme, SibMean
 from .environments import Environments, interaction_covariance
 from .genomics import Predicted, Reference, reference_model
 from .reference_ages import Ageing, Past
@@ -83,6 +84,21 @@ class Inheritance:
         if genotyping.stated:
             return [self.positions[key] for key in genotyping.stated]
         return self.evaluations[max(first for first in self.evaluations if first <= stage)]
+
+    def shown_by(self, panel: Panel) -> Array:
+        """The share of its genomic value that a candidate on this panel shows, as Eq. 3.6 takes it."""
+        assert self.reference
+        segments, traits = self.reference.segments, len(self.programme.traits)
+        if panel.markers is None or not self.predictions:
+            return segments.seen(panel)
+        typed = segments.seen(Panel(panel.markers))
+        if self.reference.genome.segments is None:
+            learnt = diagonal(self.predictions[-1].covariance[-1])[:, :traits].sum(axis=1)
+            learnt = learnt / (segments.captured * diagonal(self.programme.base.genetic).sum(axis=1) + 1e-100)
+            typed = predictor_on_panel(captured=typed, reliability=learnt)
+        if self.programme.relatives:  # half of what a panel misses is the family's, and is known from its other members
+            typed = 2 * typed / (1 + typed)
+        return typed if panel.imputed is None else np.maximum(typed, panel.imputed**2)
 
     def measured_by(self, measurement: Measurement) -> list[int]:
         places = {trait: (place.key, trait) for place, trait in self.environments.of(measurement)}

@@ -44,7 +44,7 @@ def recorded_parents(programme: Programme) -> Iterator[ReferenceGroup]:
             name=path.name,
             kind=f"parents of {path.name}",
             measurements=(*own, *_as_tests(_recorded_offspring(path, in_evaluation, programme), path, programme)),
-            added=(path.usual_parents * genotyped_share(path))[:, None] * np.ones(programme.cohorts),
+            added=(path.usual_parents * _genotyped_share(path))[:, None] * np.ones(programme.cohorts),
             initial=np.zeros(1),
             cohorts=GENERATIONS_KEPT * programme.usual_interval / programme.cohort_interval,
             steady=programme.current or not programme.years,
@@ -66,7 +66,7 @@ def recorded_parents(programme: Programme) -> Iterator[ReferenceGroup]:
                     yield replace(parents, measurements=tests, cohorts=kept, delay=delay, steady=group.steady)
 
 
-def genotyped_share(path: Path) -> Array:
+def _genotyped_share(path: Path) -> Array:
     """Of its parents."""
     typed = [any(genotypes_among(stage.sources) for stage in age.stages) for age in path.ages]
     return path.among_parents([np.array([float(one)]) for one in typed])

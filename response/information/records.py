@@ -87,7 +87,7 @@ class RecordBook:
     def genotype(self, group: Group, genotyping: Genotyping, stage: int) -> list[int]:
         panel, reference = genotyping.panel, self._heritable.reference
         sparse = group is SELF and reference and (panel.markers is not None or panel.imputed is not None)
-        share = reference.segments.seen(panel) if sparse and reference else None
+        share = self._heritable.shown_by(panel) if sparse else None
         values = self._heritable.revealed(genotyping, stage)
         return [self._row(group, genotyping, value, panel if sparse else None, share) for value in values]
 

@@ -13,7 +13,7 @@ from breedopt.genotypes.source import Source
 REAL = Path(__file__).parents[3] / "shared/genotypes"
 real = pytest.mark.skipif(not REAL.is_dir(), reason="needs the mice and wheat of the R package BGLR")
 HERITABILITIES = [0.1, 0.3, 0.6]
-# Exact leave-one-out GBLUP on those genotypes (Valdar et al. 2006; CIMMYT), all but the last computed apart from this package.
+# Exact leave-one-out GBLUP on those genotypes (Valdar et al. 2006; CIMMYT), computed apart from this package.
 EXACT = {"mice.bed": (400, 1800, [0.429, 0.625, 0.768]), "wheat.csv": (150, 590, [0.392, 0.562, 0.695])}
 
 
@@ -41,7 +41,7 @@ def test_a_sparse_pilot_of_mice_promises_what_its_chip_reaches():
     calls = np.hstack(list(read_genotypes(Source(REAL / "mice.bed", 400))))
     pilots = {step: genomic_relationships([calls[:, ::step]]) for step in (1, 3, 10, 40, 80)}
     genomes = {step: estimate_genome(fit_taper(pilot), pilot) for step, pilot in pilots.items()}
-    # Exact for 1,813 mice, with the markers that are left out as QTL; computed apart from this package.
+    # Exact for 1,813 mice, with the markers that are left out as QTL; all but the last computed elsewhere.
     for step, exact in {10: [0.583, 0.710], 40: [0.452, 0.534], 80: [0.353, 0.411]}.items():
         assert genomes[step].reliability(size=1813, heritability=[0.3, 0.6]) == pytest.approx(exact, abs=0.07)
     curves = [genome.reliability(size=[[400], [1813], [20000]], heritability=[0.3, 0.6]) for genome in genomes.values()]

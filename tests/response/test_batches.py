@@ -91,7 +91,7 @@ def _generations(monkeypatch):
 
 
 def test_a_large_sweep_starts_near_the_equilibrium_and_ends_at_the_same(monkeypatch):
-    scheme = breedopt.load(SCENARIOS / "bijma-dekkers.yaml")
+    scheme = breedopt.load(SCENARIOS / "bijma-dekkers.yaml", **{"model.horizon": "equilibrium"})
     designs, sizes = _spread_designs(scheme, 1500), _generations(monkeypatch)
     swept = breedopt.sweep(scheme, designs)
     assert sizes.count(max(sizes)) < sizes.count(min(sizes))
@@ -101,7 +101,7 @@ def test_a_large_sweep_starts_near_the_equilibrium_and_ends_at_the_same(monkeypa
 
 
 def test_a_design_is_not_refused_for_a_poor_start(monkeypatch):
-    scheme = breedopt.load(SCENARIOS / "bijma-dekkers.yaml")
+    scheme = breedopt.load(SCENARIOS / "bijma-dekkers.yaml", **{"model.horizon": "equilibrium"})
     designs = _spread_designs(scheme, 1000)
     expected, guess = breedopt.sweep(scheme, designs), Surface.__call__
     monkeypatch.setattr(Surface, "__call__", lambda *given: guess(*given) * np.nan)
