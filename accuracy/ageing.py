@@ -14,6 +14,7 @@ import numpy as np
 from ..numerics.arrays import Array
 
 _OVERLAPS = np.log([0.1, 0.5])
+_TIMES_AT_ONCE = 12
 
 
 @cache
@@ -51,6 +52,22 @@ def fresh_equivalent(
     (designs, ages, ages); both are overlaps. `heritability` is the share of a record's variance that markers capture,
     and `segments` is 1 / Σ w² of the genome.
     """
+    if counts.shape[1] <= _TIMES_AT_ONCE:
+        return _fresh_equivalent(counts, with_candidates, among, heritability, segments)
+    # A long plan goes a few times at once, each with only the ages that it has records of.
+    with_candidates, parts = np.broadcast_to(with_candidates, (len(with_candidates), *counts.shape[1:])), []
+    for start in range(0, counts.shape[1], _TIMES_AT_ONCE):
+        times = slice(start, start + _TIMES_AT_ONCE)
+        held = np.flatnonzero(counts[:, times].any(axis=(0, 1)))
+        ages = slice(held[0], held[-1] + 1) if len(held) else slice(1)
+        some = counts[:, times, ages], with_candidates[:, times, ages], among[:, ages, ages]
+        parts.append(_fresh_equivalent(*some, heritability, segments))
+    return np.concatenate(parts, axis=1)
+
+
+def _fresh_equivalent(
+    counts: Array, with_candidates: Array, among: Array, heritability: Array, segments: Array
+) -> Array:
     logs, reliabilities, powers = _table()
     heritability, alike = heritability[:, None, None], np.maximum(counts @ among, 1e-100)
     # Each age's likeness to the candidates, against its likeness to the rest of the reference. On the taper, no

@@ -20,13 +20,14 @@ _ALWAYS_FITS = 50
 _PILOTS = 200
 _MOST_NUMBERS = 2_000_000
 
+# Once glibc has freed a block this large, it stops handing each chunk's memory back and fetching it again.
+np.empty(2 * _MOST_NUMBERS)
+
 
 def chunk_size(scheme: Scheme, designs: Designs) -> int:
     """As many of these sensible designs as keep the largest stack of matrices near 16 MB."""
     if designs.count <= _ALWAYS_FITS:
         return designs.count
-    # Once glibc has freed a block this large, it stops handing each chunk's memory back and fetching it again.
-    np.empty(2 * _MOST_NUMBERS)
     first = designs.subset(np.arange(1))
     largest = max(_largest_matrix(resolve(one, first)) for one in scheme.members.values() or [scheme])
     return int(np.clip(_MOST_NUMBERS // largest, _ALWAYS_FITS, LARGEST_CHUNK))

@@ -87,7 +87,7 @@ class Population:
         learning = any(len({one.evidence for one in self.cohorts[name]}) > 1 for name in cohort.evidence.parents)
         return cohort.evidence, cohort.age.tobytes() if self.blup and learning else None
 
-    def sib_pairs(self, name: str, concentration: Array | None = None) -> Array:
+    def _sib_pairs(self, name: str, concentration: Array | None = None) -> Array:
         """(designs, relations) among a path's candidates. `concentration` is what unequal use adds to 1 / sires."""
         mating = self.programme.mating_of(name)
         born = self.cohorts[name][0].born
@@ -100,8 +100,13 @@ class Population:
         return mated_pairs(*(same_parent(count, born) for count in (sires, dams.parents, dams.litters)))
 
     @cached_property
+    def pairs(self) -> dict[str, Array]:
+        """By path, where parents are used equally."""
+        return {name: self._sib_pairs(name) for name in self.kept}
+
+    @cached_property
     def _counted_pairs(self) -> dict[str, Array | None]:
-        return {name: self.sib_pairs(name) if self.programme.in_families else None for name in self.kept}
+        return {name: self.pairs[name] if self.programme.in_families else None for name in self.kept}
 
     def settled(
         self, parents: State | None = None, before: Generation | None = None, start: State | None = None
@@ -147,7 +152,7 @@ class Population:
         for name, ages in self.cohorts.items():
             parents, pairs = ages[0].evidence.parents, self._counted_pairs[name]
             if ("concentration", parents[0]) in state:
-                pairs = self.sib_pairs(name, state["concentration", parents[0]][:, 0])
+                pairs = self._sib_pairs(name, state["concentration", parents[0]][:, 0])
             if parents not in handed_down:
                 handed_down[parents] = of_parents(state, "skew", parents), of_parents(state, "penalty", parents)
             skew, penalty = handed_down[parents]

@@ -185,7 +185,7 @@ def _share_a_parent(flow: Contributions, one: str, other: str, ratios: Array) ->
     matings = population.programme.matings
     parents = list(zip(matings[one].parents, matings[other].parents, strict=True))
     if one == other:
-        by_path = [share[:, None] * population.sib_pairs(of.selection.cohort.path) for share, of in flow.offspring(one)]
+        by_path = [share[:, None] * population.pairs[of.selection.cohort.path] for share, of in flow.offspring(one)]
         pairs = sum(by_path, np.zeros(1))
     else:
         same_sire, same_dam = ((first == second) / population.kept[first] for first, second in parents)
