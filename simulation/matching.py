@@ -96,6 +96,8 @@ class _Validation:
     today: Programme | None
     """Whose families and make-up the reference has; without it, it is of strangers."""
     inbred: bool
+    bred: bool
+    """Whether its candidates are offspring of founders, and so one meiosis further from strangers."""
 
     def _scheme(self, records: float) -> dict[str, object]:
         def path(keep: float, age: float, **more: object) -> dict[str, object]:
@@ -103,6 +105,7 @@ class _Validation:
             return {"candidates": max(_CANDIDATES, keep), "age": age, "stages": stages, **more}
 
         paths, group = {"lines": path(2, 1, inbred=self.inbred)}, dict[str, object](size=records, related=False)
+        paths = {name: path(_CANDIDATES, 1) for name in ("sires", "dams")} if self.bred else paths
         if (today := self.today) and (largest := _largest(today.relatives)):
             mating = max(today.matings.values(), key=lambda one: today.paths[one.dams].litters.item())
             step, mates = today.cohort_interval.item(), today.paths[mating.dams].mates
@@ -146,7 +149,8 @@ def _matched(genome: Genome, genomes: Genomes, programme: Programme, usual: tupl
         records, heritability = _MOST_RECORDS, information / (1 + information)
     heritability = float(np.clip(heritability, 0.001, 0.999))
     measured = genome.observed or genome.sample is not None
-    validation = _Validation(records, heritability, today if measured else None, programme.inbred)
+    bred = not any(one.intercrossed for one in programme.matings.values())
+    validation = _Validation(records, heritability, today if measured else None, programme.inbred, bred)
     times, random = np.array([0.5, 1, 2]), np.random.default_rng(genomes.seed)
     stated = spectrum_reliability(spectrum, size=times * records, heritability=heritability, captured=captured)
 
