@@ -17,6 +17,8 @@ _QUICK, _THOROUGH = Effort(draws=64, kept=18, shakes=0, passes=3), Effort(draws=
 _MOST_ROUNDS, _MOST_TRIES = 120, 3
 CLOSE = 0.01
 _CONTENDERS = 400
+_SHORT, _ONWARD = 0.05, 2.0 ** np.arange(6)
+"""A move that is so short, in logarithms, is tried again at these multiples."""
 _MOST_CENTRES = 48
 """At a time, which bounds the memory."""
 
@@ -52,6 +54,8 @@ class _Ascent:
     close: bool = False
     """The last step from the best design promised little, so its model is good enough for a thorough search."""
     best: int = 0
+    former: int | None = None
+    """The best design when its neighbours were last tried."""
     rank: float = np.inf
     unit: float = 1
     """The size of the best merit."""
@@ -135,6 +139,7 @@ class Climber:
             self._leaps(ascent.goal, archive.levels[row], thorough and row == ascent.best)
             for ascent, row, thorough in steps
         ]
+        probes += [self._onward(ascent) for ascent, row, _ in steps if ascent.goal.thorough and row == ascent.best]
         proposals = [archive.levels[ascent.best] for ascent, _, _ in steps if ascent.goal.recorded]
         if not archive.space.ordered:
             return Round(probes, proposals)
@@ -173,6 +178,15 @@ class Climber:
                     probes += [*picks, survey]
                     proposals += picks[: leads and goal.recorded]
         return Round(probes, proposals)
+
+    def _onward(self, ascent: _Ascent) -> Array:
+        """Multiples of the best design's last move, if that was short: a model may creep along a limit."""
+        archive, ends = self.archive, [ascent.best if ascent.former is None else ascent.former, ascent.best]
+        ascent.former = ascent.best
+        if not 0 < np.abs(np.diff(archive.places[ends], axis=0)).max(initial=0) < _SHORT:
+            return archive.levels[:0]
+        start, end = archive.levels[ends]
+        return archive.space.inside(end + _ONWARD[:, None] * (end - start))
 
     def _leaps(self, goal: Goal, centre: Array, thorough: bool) -> Array:
         """Changes tried without a model: to other options, and once a layout to the ends and the next levels."""

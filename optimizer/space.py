@@ -17,7 +17,6 @@ from ..schemes.scheme import Scheme
 
 _MOST_LEVELS = 1e12
 _COARSE = 12
-_MANY_OPTIONAL = 4
 MOST_SEARCHED = 40
 
 
@@ -56,14 +55,14 @@ class Space:
         from_zero = np.where(self.step < 1, self.top / 1000, np.minimum(self.top / 1000, 50))
         self.offset = np.where(self.lowest == 0, np.maximum(from_zero, 1), self.offset)
         self._optional = np.flatnonzero(self.lowest[: self.ordered] == 0)
-        if len(self._optional) >= _MANY_OPTIONAL and scheme.budgets:
+        if len(self._optional) > 1 and scheme.budgets:
             shares = self._fair_shares()
             self.offset[self._optional[shares > 0]] = shares[shares > 0]
 
     def _fair_shares(self) -> Array:
         """The levels of each optional axis that an equal part of the budget buys, up to half its range; 0 if free.
 
-        One of many activities that may be left out adds about in proportion to its size. On a scale of logarithms from
+        One of several activities that may be left out adds about in proportion to its size. On a scale of logarithms from
         1 that is a steep exponential, which no quadratic follows, and the search would creep.
         """
         spent, amount = next(iter(self.scheme.budgets.values()))

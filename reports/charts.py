@@ -51,8 +51,9 @@ def picture(draw: Callable[[], "Figure"]) -> str:
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         text, figure = io.StringIO(), draw()
         figure.set_dpi(130)
+        blank = dict.fromkeys(("Date", "Creator", "Format", "Type"))
         # `savefig` would draw it twice.
-        FigureCanvasSVG(figure).print_svg(text, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+        FigureCanvasSVG(figure).print_svg(text, metadata=blank)  # type: ignore[no-untyped-call]
     return text.getvalue()[text.getvalue().index("<svg") :]
 
 
