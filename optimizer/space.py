@@ -62,8 +62,8 @@ class Space:
     def _fair_shares(self) -> Array:
         """The levels of each optional axis that an equal part of the budget buys, up to half its range; 0 if free.
 
-        One of several activities that may be left out adds about in proportion to its size. On a scale of logarithms from
-        1 that is a steep exponential, which no quadratic follows, and the search would creep.
+        One of several activities that may be left out adds about in proportion to its size. On a scale of logarithms
+        from 1 that is a steep exponential, which no quadratic follows, and the search would creep.
         """
         spent, amount = next(iter(self.scheme.budgets.values()))
         sizes = np.rint(np.geomspace(1, np.maximum(self.top[self._optional] / 2, 1), 60)).T
