@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, columns
 from ..schemes.programme import Programme
 from .dynamics.generations import Generation, Population
 from .dynamics.linked_loci import first_pairs
@@ -49,7 +49,20 @@ def _past(heritable: Inheritance) -> Past:
     unspent = np.ones(1)
     if not programme.years:  # a plan follows its own loss of variance, cohort by cohort
         unspent = 1 / (1 + _spent(population, generation, genomic, rate) * (1 / explained - 1 / genetic))
-    return Past(rate, unspent, removed / (genetic + removed), explained / genetic)
+    return Past(
+        rate, unspent, removed / (genetic + removed), _between_matings(generation) / genetic, explained / genetic
+    )
+
+
+def _between_matings(generation: Generation) -> Array:
+    """The goal's variance between the matings' offspring. With four paths, those that breed sires are ahead."""
+    lead = {
+        name: np.vecdot(path.superiority - path.age[:, None] * generation.yearly_gain, generation.goal)
+        for name, path in generation.paths.items()
+    }
+    pairs = dict.fromkeys(mating.parents for mating in generation.programme.matings.values())
+    variance: Array = columns([(lead[sires] + lead[dams]) / 2 for sires, dams in pairs]).var(axis=1)
+    return variance
 
 
 def _variance(weights: Array, covariance: Array) -> Array:

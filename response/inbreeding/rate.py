@@ -37,6 +37,8 @@ from .contributions import BOUNDED, Contributions, Contributors
 
 _COMPETITION = 2.5
 """Fitted: how much the best families raise the threshold against themselves (Eq. 6.6)."""
+_SATURATION = 1.25
+"""Fitted: how much the chance of being selected levels off for families that turn out good later (Eq. 6.8)."""
 
 
 def rate_per_generation(population: Population, generation: Generation) -> Array:
@@ -167,6 +169,9 @@ def _family_spread(flow: Contributions, one: Contributors) -> Array:
         path, on_errors = flow.generation.paths[one.selection.cohort.path], one.on_errors[:, None, :, None]
         shared = path.when_offspring_are(flow.generation.interval, [age.sibs.shared_errors for age in path.ages])
         variance = variance + product(on_errors.mT, product(shared, 2 * on_values + on_errors))
+        if (before := one.selection.sibs.shared_when_ranked) is not shared:  # Eq. 6.8
+            news = np.maximum(product(on_values.mT, product(before - shared, on_values)), 0)
+            variance = variance - news + news / (1 + _SATURATION * news)
     return np.sqrt(np.maximum(variance[..., 0, 0], 0))
 
 

@@ -1,7 +1,7 @@
 """Classes of candidates: all about a path, or one of its ages, that stays the same from one generation to the next."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
@@ -13,7 +13,6 @@ from ...schemes.programme import (
     ProgenyMean,
     Programme,
     Relation,
-    SibMean,
     Source,
     Stage,
     genotypes_among,
@@ -24,6 +23,7 @@ from .record_errors import FEWEST
 from .records import Group, Record, RecordBook
 from .relatives import litters, remembered
 from .single_step import SingleStep
+from .unlisted import unlisted_sibs
 
 
 @dataclass(frozen=True)
@@ -125,37 +125,11 @@ def _evidence(path: Path, age: AgeClass, heritable: Inheritance, cohort: int) ->
     if pedigree:
         if heritable.evaluated and programme.relatives:
             single_step.as_parents(book)
-        book.add(_sibs_listed_elsewhere(path, programme), len(age.stages) - 1)
+        book.add(unlisted_sibs(path, programme), len(age.stages) - 1)
         stages, eventual = _with_tests_of_sibs(path, age, stages, book, programme)
     families = litters(mating, programme)
     structure = CovarianceStructure(book.records, families.other_dams, path.born / families.count - 1, heritable)
     return Evidence(mating.parents, book.records, structure, stages, eventual)
-
-
-def _sibs_listed_elsewhere(path: Path, programme: Programme) -> list[SibMean]:
-    """Sibs' records that only another path ranks on. BLUP still has them when it evaluates this one's as parents."""
-
-    def listed(one: Path) -> list[SibMean]:
-        return [source for source in one.sources() if isinstance(source, SibMean)]
-
-    found, parents = listed(path), programme.mating_of(path.name).parents
-    own = len(found)
-    for other in programme.paths.values():
-        if programme.blup and programme.mating_of(other.name).parents == parents:
-            found += [rest for one in listed(other) if not one.among and (rest := _beyond(one, found)).animals.any()]
-    return found[own:]
-
-
-def _beyond(sibs: SibMean, known: list[SibMean]) -> SibMean:
-    """Sibs with the same records are taken to be the same animals, as far as their numbers go."""
-    alike = [one for one in known if one.relation is sibs.relation]
-    by_trait = (
-        sum((one.animals for one in alike if trait in one.measurement.traits), np.zeros(1))
-        for trait in sibs.measurement.traits
-    )
-    animals = np.maximum(sibs.animals - reduce(np.maximum, by_trait, np.zeros(1)), 0)
-    dams = sibs.dams if sibs.relation is Relation.FULL_SIBS else np.minimum(sibs.dams, animals)
-    return replace(sibs, animals=animals, dams=dams)
 
 
 def _with_tests_of_sibs(

@@ -56,7 +56,8 @@ def of_selected_parents(group: ReferenceGroup, programme: Programme, past: Past,
     if programme.years and not programme.current:  # it builds up from the first parents whose records are dropped
         since = np.arange(programme.cohorts) - (age if group.steady else np.maximum(age, window))
         dropped = dropped * (1 - 0.5 ** np.maximum(since / generation, 0))
-    lacking = past.bulmer[:, None] * dropped * (2 - 1 / reaching)
+    narrowed = past.bulmer - (0 if group.joined_by else past.between_matings)
+    lacking = narrowed[:, None] * dropped * (2 - 1 / reaching)
     worth: Array = ((1 - lacking) / (1 - lacking * past.reliability[:, None])) ** 2
     return worth
 

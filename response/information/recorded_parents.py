@@ -19,6 +19,7 @@ from ...schemes.programme import (
     genotypes_among,
 )
 from .relatives import born_of, herd, litters
+from .unlisted import with_own_record
 
 GENERATIONS_KEPT = 3
 """Assumed: how far back an evaluation has the stages' records."""
@@ -116,7 +117,7 @@ def _recorded_offspring(parents: Path, in_evaluation: set[str], programme: Progr
             own = [
                 found
                 for path in born
-                if not path.same_candidates_as and (found := _with_record(path, trait)) is not None
+                if not path.same_candidates_as and (found := with_own_record(path, trait)) is not None
             ]
             listed = [one for one in sibs if isinstance(one.measurement, Phenotype) and trait in one.measurement.traits]
             if not (own or listed):
@@ -131,14 +132,6 @@ def _recorded_offspring(parents: Path, in_evaluation: set[str], programme: Progr
             purebred = np.maximum(purebred - sum(one.added.max(axis=1) for one in groups), 0)
             counts[trait] = counts.get(trait, 0) + purebred + of_sires * crossbred * families.sires
     return {trait: count for trait, count in counts.items() if count.any()}
-
-
-def _with_record(path: Path, trait: int) -> Array | None:
-    """How many of a cohort's candidates get an own record of the trait."""
-    for stage in (stage for age in path.ages for stage in age.stages):
-        if any(isinstance(one, Phenotype) and trait in one.traits for one in stage.sources):
-            return stage.entering
-    return None
 
 
 def _as_tests(counts: Counts, parents: Path, programme: Programme) -> Iterator[ProgenyMean]:

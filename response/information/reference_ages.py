@@ -64,6 +64,8 @@ class Past:
     """The share of the genomic values' variance that they have left."""
     bulmer: Array = field(default_factory=lambda: np.zeros(1))
     """The share of the goal's variance that a cohort lacks because its parents were selected."""
+    between_matings: Array = field(default_factory=lambda: np.zeros(1))
+    """The share that it has besides, if it is bred by matings whose means differ."""
     reliability: Array = field(default_factory=lambda: np.zeros(1))
     """Of the goal's genomic value."""
 

@@ -106,12 +106,27 @@ class SibCovariances:
     @cached_property
     def errors_passed_on(self) -> Array:
         """(designs, 2, parent's values, own values): how much of a parent's error stays in these animals' own."""
-        coefficients = self.indexes.eventual.coefficients
-        return 0.5 * identity(coefficients.shape[-1]) - self._structure.incidence @ coefficients[:, None]
+        return self._passed_on(self.indexes.eventual.coefficients)
 
     @cached_property
     def shared_errors(self) -> Array:
         """(designs, 2, values, values): the covariance of two sibs' prediction errors, once they are parents."""
-        errors, coefficients = self._parents.errors, self.indexes.eventual.coefficients
-        shared = 0.5 * product(errors, self.errors_passed_on) - self._through_means(coefficients, errors[:, 1])
+        return self._shared_errors(self.indexes.eventual.coefficients, self.errors_passed_on)
+
+    @cached_property
+    def shared_when_ranked(self) -> Array:
+        """The same at their last stage."""
+        coefficients = self.indexes.regressions[-1].coefficients
+        return (
+            self._shared_errors(coefficients, self._passed_on(coefficients))
+            if self.indexes.evidence.eventual
+            else self.shared_errors
+        )
+
+    def _passed_on(self, coefficients: Array) -> Array:
+        return 0.5 * identity(coefficients.shape[-1]) - self._structure.incidence @ coefficients[:, None]
+
+    def _shared_errors(self, coefficients: Array, passed_on: Array) -> Array:
+        errors = self._parents.errors
+        shared = 0.5 * product(errors, passed_on) - self._through_means(coefficients, errors[:, 1])
         return 0.5 * (shared + shared.mT)
