@@ -168,11 +168,10 @@ def fit_taper(
     def curves(spectrum: Spectrum, heritability: Array) -> Array:
         return spectrum_reliability(spectrum, size=sizes, heritability=heritability)
 
-    scale, decay, misfit = best_taper(
-        lambda spectrum: (curves(spectrum, heritabilities) - measured)[:, _FITTED],
-        (30, USUAL_DECAY),
-        relationships.markers,
-    )
+    def misses(spectrum: Spectrum) -> Array:
+        return (curves(spectrum, heritabilities) - measured)[:, _FITTED]
+
+    scale, decay, misfit = best_taper(misses, (30, USUAL_DECAY), relationships.markers)
     fit = TaperFit(scale, decay, relationships.markers, sizes, measured, misfit)
     to_usual = curves(fit.spectrum, np.array(HERITABILITIES)[:, None]) - curves(fit.spectrum, heritabilities)
     return replace(fit, measured=measured + to_usual)

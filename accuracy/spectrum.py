@@ -88,16 +88,17 @@ def captured_on_taper(*, markers: Array, segments: Array) -> Array:
 def predictor_on_panel(*, captured: Array, reliability: Array) -> Array:
     """The share of a predictor's variance that a panel sees, if it sees `captured` of the true values' (2.19).
 
-    A predictor rests on the large segments, as a panel does. A perfect one is the true value:
+    A predictor rests on the large segments, as a panel does. For a poor one that is 1 − 3q² / s², and a
+    perfect one is the true value. With s = 1:
 
-    >>> predictor_on_panel(captured=np.array([0.2]), reliability=np.array([0.01, 0.9999])).round(2)
-    array([0.34, 0.2 ])
+    >>> predictor_on_panel(captured=np.array([1 - np.pi / 4]), reliability=np.array([1e-4, 0.9999])).round(3)
+    array([0.356, 0.215])
     """
     roots, (places, widths) = np.geomspace(1e-3, 1e6, 2000), np.polynomial.legendre.leggauss(24)
     sizes = ((places + 1) / 2) ** 2  # of segments, each standing for an equal share of the variance
 
     def known(share: Array) -> Array:
-        information = np.exp(np.interp(share, 1 - np.arctan(roots) / roots, 2 * np.log(roots)))[:, None] * sizes
+        information: Array = np.exp(np.interp(share, 1 - np.arctan(roots) / roots, 2 * np.log(roots)))[:, None] * sizes
         return information / (1 + information)
 
     seen: Array = (known(reliability) * known(captured)) @ widths / (known(reliability) @ widths)

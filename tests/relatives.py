@@ -46,3 +46,13 @@ def own_reference_errors():
             ]
         )
     return np.transpose(errors)
+
+
+def own_simulation_errors():
+    """By kind of programme: relative, in gain and in the rate of inbreeding."""
+    errors = {}
+    for case in stored("own-simulations.json"):
+        result, found = breedopt.evaluate(case["scheme"]), errors.setdefault(case["kind"], ([], []))
+        for some, (name, simulated) in zip(found, case["simulated"].items(), strict=False):
+            some.append(result[name] / simulated["mean"] - 1)
+    return errors

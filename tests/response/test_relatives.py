@@ -7,10 +7,11 @@ from breedopt.accuracy.families import Families
 from cases import GENOTYPE, OWN, by_id, one_trait, path, stored
 from hypothesis import given
 from hypothesis import strategies as st
-from relatives import own_reference_errors, panel_errors, sib_test_errors
+from relatives import own_reference_errors, own_simulation_errors, panel_errors, sib_test_errors
 
 GENOME = {"effective_size": 100, "length": 25, "chromosomes": 29, "markers": 10_000}
 CYCLE = {"horizon": "cycle"}
+PARENTS = {"source": "parents"}
 FULL_SIBS, HALF_SIBS = {"source": "full_sibs"}, {"source": "half_sibs"}
 JOINED = {"males": {"from_path": "sires"}, "females": {"from_path": "dams"}}
 
@@ -49,6 +50,42 @@ def test_generations_on_their_own_reference():
     gain, inbreeding = own_reference_errors()
     assert_within(gain, 0.04, 0.08)
     assert_within(inbreeding, 0.12, 0.25)
+
+
+def test_each_kind_of_programme_agrees_with_its_simulations_on_average():
+    for kind, (gain, inbreeding) in own_simulation_errors().items():
+        assert np.abs(gain).mean() < 0.05, kind
+        assert np.abs(inbreeding).mean() < 0.2, kind
+
+
+def test_genotyped_sires_train_the_markers_as_a_progeny_tested_group_would():
+    def within_families(reference, *of_dams):
+        paths = {"sires": path(60, (50, PARENTS, GENOTYPE)), "dams": path(2000, (2000, PARENTS, *of_dams))}
+        return stage(one_trait(paths, model={}, genome=GENOME, reference=reference)).within_family_accuracy
+
+    few, tested = {"few": {"size": 10}}, {"sires": {"added": 50, "cohorts": 3, "delay": 1, "progeny": 40}}
+    assert within_families(few) < 0.07
+    assert within_families(few, OWN) == pytest.approx(within_families(few | tested), rel=0.03)
+
+
+def test_blup_has_the_parents_sisters_whether_or_not_they_are_listed():
+    def accuracy(*of_dams):
+        paths = {"sires": path(300, (20, PARENTS)), "dams": path(600, (599.99, PARENTS, OWN, *of_dams))}
+        return stage(one_trait(paths, model=CYCLE)).accuracy
+
+    assert accuracy() == pytest.approx(accuracy(FULL_SIBS, HALF_SIBS), rel=1e-3)
+
+
+def test_an_older_age_has_its_sibs_late_records():
+    def accuracies(delay):
+        ages = [{"age": age, "candidates": 300, "information": [GENOTYPE]} for age in (1, 2)]
+        paths = {"sires": {"keep": 20, "ages": ages}, "dams": path(300, (100, GENOTYPE))}
+        scheme = one_trait(paths, model=CYCLE, genome=GENOME, reference={"sibs": {"size": 900, "delay": delay}})
+        return [age.accuracy for age in breedopt.evaluate(scheme).paths["sires"].ages]
+
+    (young, old), (young_if_late, old_if_late) = accuracies(0), accuracies(1)
+    assert young == pytest.approx(old)
+    assert old_if_late > young_if_late + 0.1
 
 
 @pytest.mark.parametrize("case", stored("sib-test.json")[::4], ids=by_id)

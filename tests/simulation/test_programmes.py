@@ -95,6 +95,26 @@ def test_optimal_contributions_hold_the_rate(ages):
     assert runs["inbreeding_per_generation"].mean() == pytest.approx(0.01, rel=0.05)
 
 
+def test_optimal_contributions_do_not_prefer_the_lagging_offspring_of_older_parents():
+    def superiority(age, rate):
+        paths = {"sires": path(200, (10, OWN), age=age), "dams": path(200, (50, OWN), age=age)}
+        scheme = one_trait(paths, 0.6, model={}, contributions={"inbreeding_per_generation": rate})
+        return replicated(scheme, 4)["gain_per_generation"].mean()
+
+    # At one rate a cohort, only the ages differ.
+    assert superiority(1.25, 0.016) == pytest.approx(superiority(1, 0.02), rel=0.06)
+
+
+def test_a_candidate_on_a_sparse_panel_keeps_its_familys_mean():
+    def accuracy(source, **group):
+        paths = {"sires": path(200, (10, source)), "dams": path(200, (30, source))}
+        genome = GENOME | {"length": 20, "chromosomes": 20}
+        scheme = one_trait(paths, 0.5, CYCLE, genome=genome, reference={"sibs": {"size": 600, **group}})
+        return replicated(scheme, 10)["stages", "sires", 0, "accuracy"].mean()
+
+    assert accuracy(GENOTYPE | {"markers": 20}) > 0.95 * accuracy(GENOTYPE, genotyped=False)
+
+
 def test_what_is_genotyped_and_how_sets_the_accuracy():
     def accuracy(source=GENOTYPE, **group):
         reference = {"strangers": {"size": 500, "related": False, **group}}
