@@ -88,7 +88,7 @@ def against_peers(stored):
     for name, scheme in workloads.LIVESTOCK.items():
         peer, cell = beside(name, "selaction" not in stored and peers.selaction_seconds(scheme))
         alone, swept = alone_and_swept(scheme, 20_000)
-        row(name, cell, alone, f"{peer / alone:.1f}", swept, f"{peer / swept:.0f}")
+        row(name, cell, alone, f"{peer / alone:.1f}", swept, f"{peer / swept:,.0f}")
     header("Maize", "selectiongain", "breedopt", "Times faster")
     peer, cell = beside("Maize", "selectiongain" not in stored and peers.selectiongain_seconds())
     maize = SCENARIOS / "maize.yaml"
@@ -182,9 +182,8 @@ def page():
     sys.argv[1:] = []
     app = AppTest.from_file(str(ROOT / "app" / "page.py"), default_timeout=60).run()
 
-    def move():
-        slider = app.slider[0]
-        slider.set_value(slider.value + slider.step * (1 if slider.value < slider.max else -1)).run()
+    def move(step):
+        app.slider[0].set_value(app.slider[0].value + step).run()
 
     def optimize():
         next(button for button in app.button if button.label == "Optimize").click().run()
@@ -192,7 +191,9 @@ def page():
     header("On the page", "A slider moves", "Optimize")
     for name in breedopt.library():
         app.selectbox[0].select(f"{name} (library)").run()
-        row(f"`{name}`", statistics.median(once(move) for _ in range(5)), once(optimize))
+        first = app.slider[0]  # it moves one way, as the page remembers designs that it has shown
+        step = first.step if first.value + 5 * first.step <= first.max else -first.step
+        row(f"`{name}`", statistics.median(once(move, step) for _ in range(5)), once(optimize))
         assert not app.exception
         assert not app.error
 
@@ -221,7 +222,7 @@ def growth():
         ("reference groups", workloads.with_groups, (5, 50)),
     ):
         for count in counts:
-            row(f"{count} {noun}", *_growth_of(*designs(make(count), 10 if count == 50 else 500)))
+            row(f"{count:,} {noun}", *_growth_of(*designs(make(count), 100 if count == 50 else 500)))
     for count in (2, 20):
         scheme = breedopt.load(searched_lines(count))
         name = next(name for name, one in scheme.parameters.items() if one.searched)

@@ -56,7 +56,8 @@ class Space:
         self.offset = np.where(self.lowest == 0, np.maximum(from_zero, 1), self.offset)
         self._optional = np.flatnonzero(self.lowest[: self.ordered] == 0)
         if len(self._optional) > 1 and scheme.budgets:
-            shares = self._fair_shares()
+            # Of only two or three, each counts for so much that it is still best moved by ratios, unless it is small.
+            shares = np.ceil(self._fair_shares() * min((len(self._optional) - 1) / 3, 1) ** 2)
             self.offset[self._optional[shares > 0]] = shares[shares > 0]
 
     def _fair_shares(self) -> Array:
