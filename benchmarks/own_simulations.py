@@ -10,8 +10,7 @@ from pathlib import Path
 
 import breedopt
 
-TESTS = Path(__file__).parents[1] / "tests"
-sys.path.insert(0, str(TESTS))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from relatives import own_simulation_errors
 from validation import row, spread
 
@@ -32,6 +31,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--again", action="store_true")
     if parser.parse_args().again:
-        again(TESTS / "data" / "own-simulations.json")
+        again(Path(__file__).parents[1] / "tests/data/own-simulations.json")
     for kind, (gain, inbreeding) in own_simulation_errors().items():
         row(kind, len(gain), spread(gain), spread(inbreeding))

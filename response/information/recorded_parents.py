@@ -1,13 +1,14 @@
 """Genotyped parents train the markers too, by their own records and their ungenotyped offspring's (theory, 3.14)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
-from ...numerics.arrays import Array
+from ...numerics.arrays import Array, between
 from ...schemes.programme import (
+    Mating,
     Measurement,
     Path,
     Phenotype,
@@ -30,59 +31,50 @@ Counts = dict[int, Array]
 
 def recorded_parents(programme: Programme) -> Iterator[ReferenceGroup]:
     """As further groups of the reference. Lines are left out: their offspring's records are few beside their trials."""
-    if (
-        programme.horizon == "cycle"
-        or not programme.relatives
-        or any(one.intercrossed for one in programme.matings.values())
-    ):
+    lines = any(one.intercrossed for one in programme.matings.values())
+    if programme.horizon == "cycle" or lines or not programme.relatives:
         return
-    in_evaluation = _in_evaluation(programme)
-    for path in programme.paths.values():
-        if not (chips := genotypes_among(path.sources())):
-            continue
+    in_evaluation, kept = _in_evaluation(programme)
+    for path in (one for one in programme.paths.values() if genotypes_among(one.sources())):
+        parents = _as_group(path, programme)
         own = _own_records(path, programme) if path.name in in_evaluation and not path.same_candidates_as else []
-        parents = ReferenceGroup(
-            name=path.name,
-            kind=f"parents of {path.name}",
-            measurements=(*own, *_as_tests(_recorded_offspring(path, in_evaluation, programme), path, programme)),
-            added=(path.usual_parents * _genotyped_share(path))[:, None] * np.ones(programme.cohorts),
-            initial=np.zeros(1),
-            cohorts=GENERATIONS_KEPT * programme.usual_interval / programme.cohort_interval,
-            steady=programme.current or not programme.years,
-            delay=path.usual_age,
-            related=True,
-            genotyped=True,
-            panel=chips[-1].panel,
-            population=0,
-        )
-        if parents.measurements:
-            yield parents
-        for group in programme.relatives:
-            share = sum(share for pair, share in born_of(group, programme).items() if path.name in pair)
-            if share and not group.genotyped and not group.joined_by:
-                plain = [one for one in group.measurements if isinstance(one, Phenotype)]
-                counts = {trait: share * group.added.max(axis=1) for one in plain for trait in one.traits}
-                if tests := tuple(_as_tests(counts, path, programme)):
-                    kept, delay = group.cohorts, path.usual_age + group.delay
-                    yield replace(parents, measurements=tests, cohorts=kept, delay=delay, steady=group.steady)
+        offspring = _recorded_offspring(path, in_evaluation, programme)
+        if kept.any() and (own or any(count.any() for count in offspring.values())):
+            records = (*own, *_as_tests(offspring, path, programme))
+            yield replace(parents, measurements=records, added=parents.added * kept[:, None])
+        for group, offspring in _ungenotyped_offspring(path, programme):
+            tests, delay = _as_tests(offspring, path, programme), path.usual_age + group.delay
+            yield replace(parents, measurements=tests, cohorts=group.cohorts, delay=delay, steady=group.steady)
 
 
-def _genotyped_share(path: Path) -> Array:
-    """Of its parents."""
+def _as_group(path: Path, programme: Programme) -> ReferenceGroup:
+    """Its genotyped parents, as yet without records."""
     typed = [any(genotypes_among(stage.sources) for stage in age.stages) for age in path.ages]
-    return path.among_parents([np.array([float(one)]) for one in typed])
+    count = path.usual_parents * path.among_parents([np.array([float(one)]) for one in typed])
+    return ReferenceGroup(
+        name=path.name,
+        kind=f"parents of {path.name}",
+        measurements=(),
+        added=count[:, None] * np.ones(programme.cohorts),
+        initial=np.zeros(1),
+        cohorts=GENERATIONS_KEPT * programme.usual_interval / programme.cohort_interval,
+        steady=programme.current or not programme.years,
+        delay=path.usual_age,
+        related=True,
+        genotyped=True,
+        panel=genotypes_among(path.sources())[-1].panel,
+        population=0,
+    )
 
 
-def _in_evaluation(programme: Programme) -> set[str]:
-    """The paths whose records the genomic evaluation has: all under BLUP, and else those that rank on it or on BLUP."""
-    blup = {
-        name: any(stage.blup for age in path.ages for stage in age.stages) for name, path in programme.paths.items()
-    }
-    genomic = {name: bool(genotypes_among(path.sources())) for name, path in programme.paths.items()}
-    if any(blup[name] and genomic[name] for name in programme.paths):
-        return set(programme.paths)
-    keeps_earlier = any((one.cohorts + one.delay / programme.cohort_interval > 1).any() for one in programme.relatives)
-    return {name for name in programme.paths if keeps_earlier and (blup[name] or genomic[name])}
+def _in_evaluation(programme: Programme) -> tuple[set[str], Array]:
+    """The paths whose records the genomic evaluation has, and how far it keeps those of earlier cohorts."""
+    blup = {name for name, path in programme.paths.items() if any(one.blup for age in path.ages for one in age.stages)}
+    genomic = {name for name, path in programme.paths.items() if genotypes_among(path.sources())}
+    if blup & genomic:
+        return set(programme.paths), np.ones(1)
+    reach = reduce(np.maximum, (one.cohorts + one.delay / programme.cohort_interval for one in programme.relatives))
+    return blup | genomic, between(reach - 1, 0, 1)
 
 
 def _joining(path: Path, programme: Programme) -> list[ReferenceGroup]:
@@ -103,22 +95,22 @@ def _own_records(path: Path, programme: Programme) -> list[Measurement]:
     ]
 
 
+def _matings(parents: Path, programme: Programme) -> list[Mating]:
+    return list({one.parents: one for one in programme.matings.values() if parents.name in one.parents}.values())
+
+
 def _recorded_offspring(parents: Path, in_evaluation: set[str], programme: Programme) -> Counts:
     """Of all the path's parents in one cohort. Listed sibs are the candidates, as far as those have such records."""
     counts: Counts = {}
-    for pair in {one.parents for one in programme.matings.values() if parents.name in one.parents}:
-        born = [path for path in programme.paths.values() if programme.mating_of(path.name).parents == pair]
-        born, families = (
-            [one for one in born if one.name in in_evaluation],
-            litters(programme.mating_of(born[0].name), programme),
-        )
+    for mating in _matings(parents, programme):
+        families, of_sires = litters(mating, programme), parents.name == mating.sires
+        born = [one for name, one in programme.paths.items() if programme.mating_of(name).parents == mating.parents]
+        born = [one for one in born if one.name in in_evaluation]
         sibs = [one for path in born for one in path.sources() if isinstance(one, SibMean) and not one.among]
+        joining = dict.fromkeys(group for path in born for group in _joining(path, programme))
         for trait in range(len(programme.traits)):
-            own = [
-                found
-                for path in born
-                if not path.same_candidates_as and (found := with_own_record(path, trait)) is not None
-            ]
+            recorded = (with_own_record(path, trait) for path in born if not path.same_candidates_as)
+            own = [count for count in recorded if count is not None]
             listed = [one for one in sibs if isinstance(one.measurement, Phenotype) and trait in one.measurement.traits]
             if not (own or listed):
                 continue
@@ -126,25 +118,30 @@ def _recorded_offspring(parents: Path, in_evaluation: set[str], programme: Progr
                 reduce(np.maximum, (one.animals for one in listed if one.relation is relation), np.zeros(1))
                 for relation in (Relation.FULL_SIBS, Relation.HALF_SIBS, Relation.CROSSBRED)
             )
-            groups = {one for path in born for one in _joining(path, programme) if trait in one.traits}
-            of_sires = parents.name == pair[0]
             purebred = reduce(np.maximum, (sum(own), full * families.count, of_sires * half * families.sires))
-            purebred = np.maximum(purebred - sum(one.added.max(axis=1) for one in groups), 0)
-            counts[trait] = counts.get(trait, 0) + purebred + of_sires * crossbred * families.sires
-    return {trait: count for trait, count in counts.items() if count.any()}
+            genotyped = sum(group.added.max(axis=1) for group in joining if trait in group.traits)
+            others = np.maximum(purebred - genotyped, 0) + of_sires * crossbred * families.sires
+            counts[trait] = counts.get(trait, 0) + others
+    return counts
 
 
-def _as_tests(counts: Counts, parents: Path, programme: Programme) -> Iterator[ProgenyMean]:
-    mates = sum(
-        (
-            programme.paths[one.dams].litters
-            for one in {one.parents: one for one in programme.matings.values()}.values()
-            if parents.name in one.parents
-        ),
-        np.zeros(1),
+def _ungenotyped_offspring(parents: Path, programme: Programme) -> Iterable[tuple[ReferenceGroup, Counts]]:
+    """In the reference's groups of each kind."""
+    found: dict[str, tuple[ReferenceGroup, Counts]] = {}
+    for group in (one for one in programme.relatives if not (one.genotyped or one.joined_by)):
+        share = sum(share for pair, share in born_of(group, programme).items() if parents.name in pair)
+        for trait in (
+            trait for one in group.measurements if share and isinstance(one, Phenotype) for trait in one.traits
+        ):
+            counts = found.setdefault(group.kind, (group, {}))[1]
+            counts[trait] = counts.get(trait, 0) + share * group.added.max(axis=1)
+    return found.values()
+
+
+def _as_tests(counts: Counts, parents: Path, programme: Programme) -> tuple[ProgenyMean, ...]:
+    mates = sum((litters(one, programme).count for one in _matings(parents, programme)), np.zeros(1))
+    each = 1 / parents.usual_parents
+    return tuple(
+        ProgenyMean((trait,), (*parents.place, "offspring"), count * each, np.minimum(count, mates) * each)
+        for trait, count in counts.items()
     )
-    for trait, count in counts.items():
-        animals = count / parents.usual_parents
-        yield ProgenyMean(
-            (trait,), (*parents.place, "offspring"), animals, np.minimum(animals, mates / parents.usual_parents)
-        )
