@@ -183,11 +183,12 @@ def best_taper(
     """The scale and decay with the least squares of `misses`, and the largest of those."""
     from scipy.optimize import least_squares
 
-    def taper(guess: Array) -> Spectrum:
-        return tapered_segments(scale=np.exp(guess[:1]), decay=guess[1], segments=np.array([float(markers)]))
+    def all_misses(guess: Array) -> Array:
+        segments = np.array([float(markers)])
+        return misses(tapered_segments(scale=np.exp(guess[:1]), decay=guess[1], segments=segments)).ravel()
 
     best = least_squares(
-        lambda guess: misses(taper(guess)).ravel(),
+        all_misses,
         [np.log(start[0]), start[1]],
         # At the largest scale the taper is flat: unlinked markers in unrelated individuals.
         bounds=([np.log(0.01), 0.5], [np.log(1000 * markers), 6]),

@@ -10,6 +10,7 @@ from ...numerics.arrays import Array, between
 from ...schemes.programme import (
     Mating,
     Measurement,
+    Panel,
     Path,
     Phenotype,
     ProgenyMean,
@@ -62,9 +63,15 @@ def _as_group(path: Path, programme: Programme) -> ReferenceGroup:
         delay=path.usual_age,
         related=True,
         genotyped=True,
-        panel=genotypes_among(path.sources())[-1].panel,
+        panel=max((one.panel for one in genotypes_among(path.sources())), key=_density),
         population=0,
     )
+
+
+def _density(panel: Panel) -> tuple[float, float]:
+    if panel.imputed is None:
+        return (1, np.inf) if panel.markers is None else (0, panel.markers.max())
+    return panel.imputed.max(), 0
 
 
 def _in_evaluation(programme: Programme) -> tuple[set[str], Array]:
@@ -84,9 +91,10 @@ def _joining(path: Path, programme: Programme) -> list[ReferenceGroup]:
 
 
 def _own_records(path: Path, programme: Programme) -> list[Measurement]:
-    """Each trait's last of each kind, as later ones repeat or replace the earlier."""
+    """Each trait's largest number of own records, and its largest progeny test."""
     counted = {trait for group in _joining(path, programme) for trait in group.traits}
     own = [one for stage in path.ages[0].stages for one in stage.sources if isinstance(one, Phenotype | ProgenyMean)]
+    own.sort(key=lambda one: ((one.records if isinstance(one, Phenotype) else one.animals).max(), one.traits))
     last = {(type(one), trait): one for one in own for trait in one.traits if trait not in counted}
     return [
         replace(one, traits=traits)

@@ -65,7 +65,8 @@ class SingleStep:
         share = 0.5 ** np.maximum(back * programme.cohort_interval / programme.usual_interval, 1)
         count = group.added[:, self.cohort] * (1 if group.steady else between(self.cohort + 1 - back, 0, 1))
         own = litters(programme.mating_of(self.path.name), programme)
-        on_a_family = count * reference.heritability(group) * (1 / own.sires + 1 / own.count) / 4
+        alike = sum(one.added[:, self.cohort] for one in programme.relatives if one.kind == group.kind)
+        on_a_family = alike * reference.heritability(group) * (1 / own.sires + 1 / own.count) / 4
         equivalent: Array = count * share / (1 + (1 - share) * on_a_family)
         return equivalent
 

@@ -1,6 +1,5 @@
 """Sibs' records that a path does not rank on. BLUP still has them when it evaluates its parents (theory, 3.11)."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
 
@@ -12,7 +11,7 @@ from .relatives import herd, litters
 
 
 def unlisted_sibs(path: Path, programme: Programme) -> list[SibMean]:
-    """Those that another path lists, and then the fellow candidates that no path does."""
+    """Those that another path lists, and then the further fellow candidates."""
     if not programme.blup:
         return []
     parents = programme.mating_of(path.name).parents
@@ -39,32 +38,37 @@ def _listed(path: Path) -> list[SibMean]:
 
 
 def _candidates(path: Path, fellows: list[Path], known: list[SibMean], programme: Programme) -> list[SibMean]:
+    """Those with records, beyond the ones that are listed. Any that join the reference come in through that."""
     families, found = litters(programme.mating_of(path.name), programme), []
-    for relation in (Relation.FULL_SIBS, Relation.HALF_SIBS):
-        counted = {trait for one in known if one.relation is relation for trait in one.measurement.traits}
-        for other, traits, count in _recorded(fellows, counted, programme):
-            litter, itself = count / families.count, count / other.born * (other.name == herd(path))
-            full = relation is Relation.FULL_SIBS
-            animals = np.maximum(litter - itself, 0) if full else litter * families.other_dams
-            dams = np.ones(1) if full else np.minimum(animals, families.other_dams)
-            if animals.any():
-                records = Phenotype(traits, (), np.ones(1))
-                found.append(SibMean(relation, animals, dams, records, False, other.name, ("path", other.name)))
+    listed = [one for one in known if not one.among or one.among[0] == "path"]
+    herds = [one for one in fellows if not one.same_candidates_as]
+    alike: dict[tuple[str, ...], list[int]] = {}
+    for trait in range(len(programme.traits)):
+        recording = (
+            one for one in herds if with_own_record(one, trait) is not None and not _joins(one, trait, programme)
+        )
+        alike.setdefault(tuple(one.name for one in recording), []).append(trait)
+    for names, traits in ((names, traits) for names, traits in alike.items() if names):
+        counts = {name: _with_all(programme.paths[name], traits) for name in names}
+        litter = sum(counts.values()) / families.count
+        itself = counts.get(herd(path), 0) / path.born
+        for relation, animals, dams in (
+            (Relation.FULL_SIBS, np.maximum(litter - itself, 0), np.ones(1)),
+            (Relation.HALF_SIBS, litter * families.other_dams, families.other_dams),
+        ):
+            every = SibMean(relation, animals, dams, Phenotype(tuple(traits), (), np.ones(1)), False, "")
+            if (rest := _beyond(every, listed)).animals.max() > 1e-9:
+                found.append(rest)
     return found
 
 
-def _recorded(
-    paths: list[Path], counted: set[int], programme: Programme
-) -> Iterator[tuple[Path, tuple[int, ...], Array]]:
-    """Each one's further traits, and the candidates that have them. Those in the reference come in through that."""
-    for path in (one for one in paths if not one.same_candidates_as):
-        joined = (
-            one for one in programme.relatives if one.joined_by and herd(programme.paths[one.joined_by[0]]) == path.name
-        )
-        skipped = counted | {trait for group in joined for trait in group.traits}
-        counts = {trait: with_own_record(path, trait) for trait in range(len(programme.traits)) if trait not in skipped}
-        if found := {trait: count for trait, count in counts.items() if count is not None}:
-            yield path, tuple(found), reduce(np.minimum, found.values())
+def _with_all(path: Path, traits: list[int]) -> Array:
+    return reduce(np.minimum, (count for trait in traits if (count := with_own_record(path, trait)) is not None))
+
+
+def _joins(path: Path, trait: int, programme: Programme) -> bool:
+    joined = (one for one in programme.relatives if trait in one.traits)
+    return any(one.joined_by and herd(programme.paths[one.joined_by[0]]) == path.name for one in joined)
 
 
 def _beyond(sibs: SibMean, known: list[SibMean]) -> SibMean:
