@@ -40,7 +40,7 @@ def _past(heritable: Inheritance) -> Past:
     population = Population(heritable, for_parents(programme), programme.cohorts - 1)
     generation = population.generation({}, None)
     rate = rate_per_generation(population, generation)
-    if programme.contributions is None:
+    if programme.contributions is None and not programme.inbred:
         rate = rate * np.minimum(drift_by_numbers(programme) / rate, 1) ** (1 - _LASTING)
     goal, traits = generation.goal, len(programme.traits)
     genomic = np.roll(goal, -traits, axis=1)  # the goal's weights, on the genomic values
