@@ -50,7 +50,8 @@ def drift_by_numbers(programme: Programme) -> Array:
     """Per generation, among equal families."""
     if not (programme.paths and programme.finite):
         return np.zeros(1)
-    shares = (share**2 / 2 / programme.paths[name].usual_parents for name, share in programme.shares.items())
+    haplotypes = 1 if programme.inbred else 2
+    shares = (share**2 / haplotypes / programme.paths[name].usual_parents for name, share in programme.shares.items())
     return np.minimum(sum(shares, np.zeros(1)) / programme.mixed_cohorts(programme.usual_interval), 0.5)
 
 
