@@ -1,7 +1,7 @@
 # Bijma & Dekkers 2022: how far to extend a reference?
 # `breedopt accuracy` gives their worked examples: a reliability of 0.3658 for either group alone and 0.5114 for
 # both, and with --set added=3750, 0.6297. Their text has groups of 1,000, but its theta of 0.75 takes 1,250.
-# The paper has no scheme: the prices, budget, paths and chromosomes are assumptions.
+# The paper has no scheme: the prices, budget and paths are assumptions.
 # [1] Bijma & Dekkers 2022, Genetics Selection Evolution 54:13
 name: Bijma & Dekkers 2022, merging two references
 currency: EUR
@@ -18,8 +18,7 @@ parameters:
 traits:
   merit: {heritability: 0.3, genetic_variance: 1}  # heritability [1]; gain is in genetic SD
 
-# Segments and captured share [1]. At an effective size near 100, so few segments take a genome of this length.
-genome: {segments: 400, captured: 0.8, length: 10, chromosomes: 10}
+genome: {segments: 400, captured: 0.8}  # [1]
 reference:  # the paper's candidates are no close relatives of it
   first: {size: 1250, related: false}
   second: {size: added, related: false, cost: 25}  # 100 an animal, written off over four years

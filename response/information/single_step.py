@@ -6,6 +6,7 @@ value itself holds only what other families, and linkage, tell; so each record c
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,9 +64,10 @@ class SingleStep:
         assert reference
         back = np.maximum(waiting - self.age.age / programme.cohort_interval, 0)
         share = 0.5 ** np.maximum(back * programme.cohort_interval / programme.usual_interval, 1)
-        count = group.added[:, self.cohort] * (1 if group.steady else between(self.cohort + 1 - back, 0, 1))
+        then = np.maximum(1 - np.abs(self.cohort - np.maximum(back, 1)[:, None] - np.arange(programme.cohorts)), 0)
+        of_its_kind = reduce(np.add, (one.added for one in programme.relatives if one.kind == group.kind))
+        count, alike = (one[:, 0] if group.steady else np.vecdot(one, then) for one in (group.added, of_its_kind))
         own = litters(programme.mating_of(self.path.name), programme)
-        alike = sum(one.added[:, self.cohort] for one in programme.relatives if one.kind == group.kind)
         on_a_family = alike * reference.heritability(group) * (1 / own.sires + 1 / own.count) / 4
         equivalent: Array = count * share / (1 + (1 - share) * on_a_family)
         return equivalent

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...numerics.arrays import Array, each
 from ...numerics.series import Series
+from ...schemes.programme import Programme, ReferenceGroup
 from ..dynamics.generations import Generation, Population
 from ..dynamics.state import State, parents_path
 from ..information.reference_ages import cohorts_late, own_cohort
@@ -83,8 +84,15 @@ def _step(population: Population, generation: Generation, remaining: Array) -> S
 def _sibs_change(population: Population, cohort: int) -> bool:
     programme = population.programme
     counts = (one for group in programme.relatives for one in (own_cohort(group, programme), group.added))
-    arriving = any((cohort < cohorts_late(one, programme)).any() for one in programme.relatives if not one.steady)
+    arriving = any(_still_arriving(group, programme, cohort) for group in programme.relatives if not group.steady)
     return arriving or any((count[:, cohort] != count[:, cohort - 1]).any() for count in counts)
+
+
+def _still_arriving(group: ReferenceGroup, programme: Programme, cohort: int) -> bool:
+    """Whether its size has changed among the cohorts that its late records are of."""
+    back = int(np.ceil(min(cohorts_late(group, programme).max(), programme.cohorts)))
+    added = np.pad(group.added, ((0, 0), (back + 1, 0)))[:, cohort : cohort + back + 2]
+    return back > 1 and bool(np.ptp(added, axis=1).any())
 
 
 class _History:
