@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
+from functools import cache
 from typing import Any, ClassVar
 
 
@@ -13,13 +14,13 @@ class Result(Mapping[str, Any]):
     """The package's front door supplies it, so that nothing down here imports the reports."""
 
     def __iter__(self) -> Iterator[str]:
-        return (one.name for one in fields(self) if one.repr)
+        return iter(_names(type(self)))
 
     def __len__(self) -> int:
-        return sum(1 for _ in self)
+        return len(_names(type(self)))
 
     def __getitem__(self, name: str) -> Any:
-        if name not in list(self):
+        if name not in _names(type(self)):
             raise KeyError(name)
         return getattr(self, name)
 
@@ -30,6 +31,11 @@ class Result(Mapping[str, Any]):
     def _repr_html_(self) -> str | None:
         """Tables, for a notebook."""
         return Result.as_html(self)
+
+
+@cache
+def _names(kind: type[Result]) -> tuple[str, ...]:
+    return tuple(one.name for one in fields(kind) if one.repr)
 
 
 def _plain(value: object) -> object:
