@@ -19,6 +19,8 @@ from .relationships import Genotypes, SingleStep
 
 TOLERANCE = 0.015
 """The root mean square of what is left of the equations, in SD of a record within its family."""
+_IN_ONE_HERD = 2
+"""Times that."""
 _MOST_ROUNDS = 2000
 _JITTER = 1e-4
 
@@ -173,12 +175,17 @@ class Evaluation:
             loops.centre(part, block.seen, block.starts)
         return vector
 
+    def _settled(self, squares: Array, counts: Indexes) -> bool:
+        """In all, and in each herd: a few proven bulls would be lost among a hundred thousand cows."""
+        sums = np.array([part.sum() for _, part in self._parts(squares)]) / TOLERANCE**2
+        return bool(sums.sum() <= counts.sum() and (sums <= _IN_ONE_HERD**2 * counts).all())
+
     def _solved(self, kind: bool) -> Array:
         solution = self._centred(lambda sheet: sheet.solution.setdefault(kind, np.zeros_like(sheet.records)))
         left = self._centred(lambda sheet: sheet.records) - self._covariance_times(solution)
-        enough = TOLERANCE**2 * sum(block.seen.sum() for block in self._blocks)
+        counts = np.array([block.seen.sum() for block in self._blocks])
         scaled, direction, change, size = self._preconditioned(left), np.zeros_like(left), np.zeros_like(left), np.inf
-        while left @ scaled > enough:
+        while not self._settled(left * scaled, counts):
             self.rounds += 1
             if self.rounds > _MOST_ROUNDS:
                 raise ArithmeticError("the evaluation of a simulated cohort did not converge")

@@ -115,6 +115,13 @@ def test_a_candidate_on_a_sparse_panel_keeps_its_familys_mean():
     assert accuracy(GENOTYPE | {"markers": 20}) > 0.95 * accuracy(GENOTYPE, genotyped=False)
 
 
+def test_a_few_proofs_are_solved_for_among_many_cows():
+    proof, blup = {"source": "progeny", "animals": 200}, {"source": "parents"}
+    paths = {"sires": path(10, (4, blup, proof)), "dams": path(40_000, (30_000, OWN))}
+    runs = replicated(one_trait(paths, model={"horizon": {"years": 5}}), 1)
+    assert runs["stages", "sires", 0, "accuracy"].mean() > 0.9  # 0.97 from the proofs alone
+
+
 def test_what_is_genotyped_and_how_sets_the_accuracy():
     def accuracy(source=GENOTYPE, **group):
         reference = {"strangers": {"size": 500, "related": False, **group}}
