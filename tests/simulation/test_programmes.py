@@ -7,6 +7,7 @@ pytest.importorskip("msprime")
 pytest.importorskip("numba")
 
 import breedopt
+from breedopt.simulation import blup, evidence
 from cases import GENOTYPE, OWN, one_trait, path
 from independent import cases, compared, replicated
 
@@ -115,11 +116,22 @@ def test_a_candidate_on_a_sparse_panel_keeps_its_familys_mean():
     assert accuracy(GENOTYPE | {"markers": 20}) > 0.95 * accuracy(GENOTYPE, genotyped=False)
 
 
-def test_a_few_proofs_are_solved_for_among_many_cows():
-    proof, blup = {"source": "progeny", "animals": 200}, {"source": "parents"}
-    paths = {"sires": path(10, (4, blup, proof)), "dams": path(40_000, (30_000, OWN))}
-    runs = replicated(one_trait(paths, model={"horizon": {"years": 5}}), 1)
-    assert runs["stages", "sires", 0, "accuracy"].mean() > 0.9  # 0.97 from the proofs alone
+def test_a_few_proofs_are_solved_for_among_many_cows(monkeypatch):
+    errors = []
+
+    def beside_the_exact(seen, **known):
+        usual, bulls = blup.Evaluation(seen, **known), known["wanted"][:10]
+        with monkeypatch.context() as strictly:
+            strictly.setattr(blup, "TOLERANCE", 1e-4)
+            exact = blup.Evaluation(seen, **known | {"kind": True}).values(bulls)
+        errors.append((usual.values(bulls) - exact).std() / exact.std())
+        return usual
+
+    monkeypatch.setattr(evidence, "Evaluation", beside_the_exact)
+    sources = {"source": "parents"}, {"source": "progeny", "animals": 200}
+    paths = {"sires": path(10, (5, *sources)), "dams": path(20_000, (15_000, OWN))}
+    replicated(one_trait(paths, model={"horizon": {"years": 6}}), 1)
+    assert max(errors) < 0.1
 
 
 def test_what_is_genotyped_and_how_sets_the_accuracy():
