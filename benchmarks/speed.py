@@ -179,7 +179,7 @@ def page():
 
     for name in ("browser.gatherUsageStats", "runner.magicEnabled"):
         config.set_option(name, OPTIONS[name] == "true")
-    sys.argv[1:] = []
+    sys.argv[1:], this_script = [], sys.modules["__main__"]
     app = AppTest.from_file(str(ROOT / "app" / "page.py"), default_timeout=60).run()
 
     def move(step):
@@ -196,6 +196,7 @@ def page():
         row(f"`{name}`", statistics.median(once(move, step) for _ in range(5)), once(optimize))
         assert not app.exception
         assert not app.error
+    sys.modules["__main__"] = this_script  # streamlit has put the page there, where workers would look for this
 
 
 def _sweep_of(count):
