@@ -20,7 +20,7 @@ def unlisted_sibs(path: Path, programme: Programme) -> list[SibMean]:
     own = len(found)
     for other in fellows:
         found += [rest for one in _listed(other) if not one.among and (rest := _beyond(one, found)).animals.any()]
-    if not programme.mating_of(path.name).intercrossed:
+    if programme.in_families and not programme.mating_of(path.name).intercrossed:
         found += _candidates(path, fellows, found, programme)
     return found[own:]
 
