@@ -94,15 +94,21 @@ def predictor_on_panel(*, captured: Array, reliability: Array) -> Array:
     >>> predictor_on_panel(captured=np.array([1 - np.pi / 4]), reliability=np.array([1e-4, 0.9999])).round(3)
     array([0.356, 0.215])
     """
-    roots, (places, widths) = np.geomspace(1e-3, 1e6, 2000), np.polynomial.legendre.leggauss(24)
-    sizes = ((places + 1) / 2) ** 2  # of segments, each standing for an equal share of the variance
+    shares, logs, sizes, widths = _taper_tables()
 
     def known(share: Array) -> Array:
-        information: Array = np.exp(np.interp(share, 1 - np.arctan(roots) / roots, 2 * np.log(roots)))[:, None] * sizes
+        information: Array = np.exp(np.interp(share, shares, logs))[:, None] * sizes
         return information / (1 + information)
 
     seen: Array = (known(reliability) * known(captured)) @ widths / (known(reliability) @ widths)
     return seen
+
+
+@cache
+def _taper_tables() -> tuple[Array, Array, Array, Array]:
+    """The share that is known, beside the log of the information; and nodes over the segments, with their weights."""
+    roots, (places, widths) = np.geomspace(1e-3, 1e6, 2000), np.polynomial.legendre.leggauss(24)
+    return 1 - np.arctan(roots) / roots, 2 * np.log(roots), ((places + 1) / 2) ** 2, widths
 
 
 def panel_taper(segments: Array, markers: Array) -> Spectrum:

@@ -141,8 +141,12 @@ class SingleStep:
 
     def from_relatives(self, values: Array) -> Array:
         """Everyone's regression, by the pedigree, on these values of the genotyped."""
-        spread = np.zeros_like(values)
-        spread[self._places] = self._divided(values[self._places])
+        return self._spread(self._divided(values[self._places]))
+
+    def _spread(self, weights: Array) -> Array:
+        """Everyone's relationships with the genotyped, times these weights."""
+        spread = np.zeros((len(self._ancestry), weights.shape[1]))
+        spread[self._places] = weights
         return self._ancestry.times(spread)
 
     def missed_by(self, panel: Panel) -> float:
@@ -167,6 +171,6 @@ class SingleStep:
         by_pedigree, captured = self._ancestry.times(table.copy()), self._genotypes.captured
         weights = self._divided(by_pedigree[self._places])
         marked = self._genotypes.scores(animals, self._genotypes.effects(self._rows, weights), panel)
-        unmarked = self.from_relatives(by_pedigree)[self._ancestry.places[animals]]
+        unmarked = self._spread(weights)[self._ancestry.places[animals]]
         values: Array = captured * (marked + weights.sum(axis=0)) + (1 - captured) * unmarked
         return values

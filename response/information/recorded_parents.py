@@ -20,7 +20,7 @@ from ...schemes.programme import (
     SibMean,
     genotypes_among,
 )
-from .relatives import born_of, herd, litters
+from .relatives import born_of, herd, joined_herd, litters
 from .unlisted import with_own_record
 
 GENERATIONS_KEPT = 3
@@ -86,8 +86,7 @@ def _in_evaluation(programme: Programme) -> tuple[set[str], Array]:
 
 def _joining(path: Path, programme: Programme) -> list[ReferenceGroup]:
     """The groups in which its candidates train the markers themselves."""
-    joined = (one for one in programme.reference if one.joined_by and one.genotyped)
-    return [one for one in joined if one.joined_by and herd(programme.paths[one.joined_by[0]]) == herd(path)]
+    return [one for one in programme.reference if one.genotyped and joined_herd(one, programme) == herd(path)]
 
 
 def _own_records(path: Path, programme: Programme) -> list[Measurement]:

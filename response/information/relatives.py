@@ -22,6 +22,11 @@ def herd(path: Path) -> str:
     return path.same_candidates_as or path.name
 
 
+def joined_herd(group: ReferenceGroup, programme: Programme) -> str | None:
+    """That of the candidates who are its members, if any are."""
+    return herd(programme.paths[group.joined_by[0]]) if group.joined_by else None
+
+
 def born_of(group: ReferenceGroup, programme: Programme) -> dict[tuple[str, str], float]:
     """By their sires and dams, the matings that breed the group, each with its share of it."""
     if group.joined_by:
@@ -65,7 +70,7 @@ def recorded_sibs(
     by_sire = count * sum(share for (sires, _), share in shares.items() if sires == mating.sires) / own.sires
     if programme.are_crossbreds(group):  # Eq. 10.2
         return 0 * by_sire, by_sire
-    fellows = group.joined_by and herd(programme.paths[group.joined_by[0]]) == herd(path)
+    fellows = joined_herd(group, programme) == herd(path)
     itself = np.minimum(count / path.born, 1) if fellows else 0
     paternal = np.maximum(by_sire - in_litter, 0)
     # As many half sibs on either side tell about the parents' mean, as full sibs do; but each half as strongly.

@@ -17,7 +17,7 @@ from .inheritance import Inheritance
 from .record_errors import FEWEST, measurement_errors
 from .records import SELF, Group, RecordBook
 from .reference_ages import cohorts_late, own_cohort
-from .relatives import first_stage, herd, litters, recorded_sibs
+from .relatives import first_stage, herd, joined_herd, litters, recorded_sibs
 
 _MOST_APART = 3
 """Of groups that differ only in their numbers of repeats, progeny or dams, more than this go into one mean."""
@@ -81,10 +81,7 @@ class SingleStep:
         return [age for path in self.heritable.programme.paths.values() for age in path.ages]
 
     def _is_member(self, group: ReferenceGroup) -> bool:
-        return bool(group.joined_by) and self._herd(group) == herd(self.path) and len(self.path.ages) == 1
-
-    def _herd(self, group: ReferenceGroup) -> str | None:
-        return herd(self.heritable.programme.paths[group.joined_by[0]]) if group.joined_by else None
+        return joined_herd(group, self.heritable.programme) == herd(self.path) and len(self.path.ages) == 1
 
     def _sibs(self, book: RecordBook, counts: dict[ReferenceGroup, Array], stage: int, when: str) -> list[int]:
         programme, rows = self.heritable.programme, []
@@ -131,7 +128,7 @@ class SingleStep:
 
     def _are_the_same(self, sibs: SibMean, group: ReferenceGroup) -> bool:
         if sibs.among:
-            return sibs.among in (("reference", group.name), ("path", self._herd(group)))
+            return sibs.among in (("reference", group.name), ("path", joined_herd(group, self.heritable.programme)))
         return self._is_member(group) and bool(set(sibs.measurement.traits) & set(group.traits))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...numerics.arrays import Array
 from ...schemes.programme import Path, Phenotype, Programme, Relation, SibMean
-from .relatives import herd, litters
+from .relatives import herd, joined_herd, litters
 
 
 def unlisted_sibs(path: Path, programme: Programme) -> list[SibMean]:
@@ -67,8 +67,7 @@ def _with_all(path: Path, traits: list[int]) -> Array:
 
 
 def _joins(path: Path, trait: int, programme: Programme) -> bool:
-    joined = (one for one in programme.relatives if trait in one.traits)
-    return any(one.joined_by and herd(programme.paths[one.joined_by[0]]) == path.name for one in joined)
+    return any(trait in one.traits and joined_herd(one, programme) == path.name for one in programme.relatives)
 
 
 def _beyond(sibs: SibMean, known: list[SibMean]) -> SibMean:
